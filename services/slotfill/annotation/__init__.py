@@ -1,0 +1,1 @@
+"""Finds sentences, tokens, names and the mentions of a query's entity."""

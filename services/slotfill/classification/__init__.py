@@ -1,0 +1,1 @@
+"""Scores spans of a passage for each slot."""

@@ -1,0 +1,18 @@
+"""What a classifier provides."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Protocol
+
+from slotfill.core.passages import Candidate, Layer, Passage
+from slotfill.core.records import Query
+from slotfill.core.settings import Settings
+
+
+class Classifier(Protocol):
+    requires: ClassVar[tuple[Layer, ...]]  # annotations beyond tokens, names and mentions
+
+    def __init__(self, settings: Settings) -> None: ...
+
+    def classify(self, passages: Sequence[tuple[Query, Passage]]) -> list[list[Candidate]]:
+        """Each passage's candidates, for any slots of its query's type."""
+        ...

@@ -1,0 +1,1 @@
+"""Batches on the queue: fan out, fan in, progress and retries."""

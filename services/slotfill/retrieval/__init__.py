@@ -1,0 +1,1 @@
+"""Finds the documents that name a query's entity."""

@@ -1,0 +1,1 @@
+"""Data sets, distant supervision, trainers and scoring."""

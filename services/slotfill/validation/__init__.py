@@ -1,0 +1,1 @@
+"""Turns candidates into one ranked, merged answer per slot."""

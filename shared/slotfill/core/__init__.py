@@ -1,0 +1,1 @@
+"""The records, slot table, settings and errors that every stage shares."""

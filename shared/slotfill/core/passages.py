@@ -1,0 +1,99 @@
+"""Annotated text on its way between stages. A span of tokens is `first` up to, not including, `stop`."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from slotfill.core.records import Query
+
+NameType = Literal["PER", "ORG", "LOC", "MISC"]
+# A "possible" mention is a pronoun or description that could be the entity's but was linked elsewhere.
+MentionKind = Literal["name", "pronoun", "description", "possible"]
+Layer = Literal["tags", "trees"]
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A named entity within one sentence."""
+
+    first: int
+    stop: int
+    type: NameType
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: int  # in the document
+    text: str  # the document's own characters
+    words: tuple[str, ...]  # with character entities decoded
+    starts: tuple[int, ...]  # of each word, in `text`
+    ends: tuple[int, ...]
+    names: tuple[Name, ...] = ()
+    tags: tuple[str, ...] = ()  # Penn part-of-speech tags, if the classifier asks for them
+    tree: str = ""  # a bracketed constituency tree with one leaf per word, likewise
+
+    def quote(self, first: int, stop: int) -> str:
+        return self.text[self.starts[first] : self.ends[stop - 1]]
+
+    def offsets(self, first: int, stop: int) -> tuple[int, int]:
+        """Where a span of tokens lies in the document."""
+        return self.start + self.starts[first], self.start + self.ends[stop - 1]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    sentence: int  # index into the sentences of the passage or analysis
+    first: int
+    stop: int
+    kind: MentionKind
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A span that a classifier proposes for a slot."""
+
+    slot: str
+    sentence: int
+    first: int
+    stop: int
+    score: float  # a probability
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Neighbouring sentences that bear on a query, with the mentions of its entity."""
+
+    sentences: tuple[Sentence, ...]
+    mentions: tuple[Mention, ...]
+    candidates: tuple[Candidate, ...] = ()
+
+    def mention_tags(self) -> list[list[str]]:
+        """The paper's special-mention tags (B, I, E, S or O) for each word of each sentence."""
+        tags = [["O"] * len(sentence.words) for sentence in self.sentences]
+        for mention in self.mentions:
+            if mention.kind != "possible":
+                length = mention.stop - mention.first
+                marks = ["S"] if length == 1 else ["B", *["I"] * (length - 2), "E"]
+                tags[mention.sentence][mention.first : mention.stop] = marks
+        return tags
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """Characters of the document, from `start` on."""
+
+    start: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One document, read for one query. Annotation makes it and classification adds candidates."""
+
+    query: Query
+    doc: str
+    date: str | None = None
+    markup: bool = False
+    named: bool = False  # whether the document names the entity at all
+    passages: tuple[Passage, ...] = ()
+    fullest: dict[str, Quote] = field(default_factory=dict)  # a short name's fullest form here
+    keywords: tuple[str, ...] = ()  # words round the entity's mentions, to tell namesakes apart

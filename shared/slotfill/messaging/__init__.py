@@ -1,0 +1,1 @@
+"""The Celery app, the msgpack codecs and the Redis store."""

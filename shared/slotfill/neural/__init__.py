@@ -1,0 +1,1 @@
+"""The encoder, its weights, batching, device and precision."""
