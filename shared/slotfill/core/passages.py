@@ -1,7 +1,8 @@
 """Annotated text on its way between stages. A span of tokens is `first` up to, not including, `stop`."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from slotfill.core.records import Query
 
@@ -9,6 +10,7 @@ NameType = Literal["PER", "ORG", "LOC", "MISC"]
 # A "possible" mention is a pronoun or description that could be the entity's but was linked elsewhere.
 MentionKind = Literal["name", "pronoun", "description", "possible"]
 Layer = Literal["tags", "trees"]
+_NAME_TYPES = get_args(NameType)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,19 @@ class Sentence:
     def offsets(self, first: int, stop: int) -> tuple[int, int]:
         """Where a span of tokens lies in the document."""
         return self.start + self.starts[first], self.start + self.ends[stop - 1]
+
+    def tokens(self, start: int, end: int) -> tuple[int, int]:
+        """The span of tokens that overlap these offsets in the document; empty if none does."""
+        first = bisect_right(self.ends, start - self.start)
+        return first, max(first, bisect_left(self.starts, end - self.start))
+
+    def name_tags(self) -> list[int]:
+        """For each word: 0 outside names, an odd number that opens a name of some type, or the next to go on."""
+        tags = [0] * len(self.words)
+        for name in self.names:
+            opening = 1 + 2 * _NAME_TYPES.index(name.type)
+            tags[name.first : name.stop] = [opening] + [opening + 1] * (name.stop - name.first - 1)
+        return tags
 
 
 @dataclass(frozen=True, slots=True)

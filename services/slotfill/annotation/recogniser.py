@@ -1,0 +1,45 @@
+"""The named-entity recogniser: a small encoder that tags each word."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import get_args
+
+from torch import Tensor, nn
+
+from slotfill.core.passages import Name, NameType, Sentence
+from slotfill.neural.encoder import WIDTH, Encoder
+from slotfill.neural.pieces import Pieces
+from slotfill.neural.runtime import infer
+
+FILE = "names.safetensors"
+TYPES: tuple[NameType, ...] = get_args(NameType)
+
+
+class Recogniser(nn.Module):
+    def __init__(self, layers: int) -> None:
+        super().__init__()
+        self.encoder = Encoder(layers)
+        self.tag = nn.Linear(WIDTH, 1 + 2 * len(TYPES))
+
+    def forward(self, sequences: Sequence[Pieces]) -> Tensor:
+        """Logits of each word's tag, numbered as in `Sentence.name_tags`."""
+        return self.tag(self.encoder.words(sequences))
+
+    def recognise(self, sentences: Sequence[Sentence]) -> list[tuple[Name, ...]]:
+        def predict(batch: list[Pieces]) -> list[tuple[Name, ...]]:
+            tags = iter(self(batch).argmax(1).tolist())
+            return [names_of(islice(tags, len(sequence.heads))) for sequence in batch]
+
+        sequences = [Pieces.of([sentence]) for sentence in sentences]
+        return infer(predict, sequences, [len(sequence.ids) for sequence in sequences], self)
+
+
+def names_of(tags: Iterable[int]) -> tuple[Name, ...]:
+    """Tags back into names. A word that continues a name joins it, whatever type it was given."""
+    names: list[Name] = []
+    for index, tag in enumerate(tags):
+        if tag and tag % 2 == 0 and names and names[-1].stop == index:
+            names[-1] = Name(names[-1].first, index + 1, names[-1].type)
+        elif tag:
+            names.append(Name(index, index + 1, TYPES[(tag - 1) // 2]))
+    return tuple(names)

@@ -1,0 +1,111 @@
+"""A BERT encoder over packed sequences: only attention sees padding."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from slotfill.core.settings import SHIPPED_MODELS
+from slotfill.neural.pieces import SHAPES, Pieces, joined, on_device
+
+WIDTH, HEADS, POSITIONS = 384, 12, 512
+
+
+class Packing:
+    """Where sequences of these lengths lie when their rows are stacked end to end."""
+
+    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
+        sizes = np.array(lengths)
+        self.starts = np.cumsum(sizes) - sizes
+        real = np.arange(sizes.max()) < sizes[:, None]
+        self.shape = real.shape
+        self.padded_rows = on_device((real * (self.starts[:, None] + np.arange(sizes.max()))).ravel(), device)
+        self.real_rows = on_device(np.flatnonzero(real), device)
+        self.positions = on_device(np.nonzero(real)[1].clip(max=POSITIONS - 1), device)
+        self.mask = on_device(np.where(real, 0, -np.inf).astype(np.float32)[:, None, None, :], device)
+
+    def rows(self, indexes: Sequence[Sequence[int]]) -> Tensor:
+        """The stacked rows of some positions in each sequence."""
+        offsets = np.repeat(self.starts, [len(positions) for positions in indexes])
+        return joined(indexes, self.mask.device) + on_device(offsets, self.mask.device)
+
+
+class Dropout(nn.Module):
+    """Dropout that draws each row's mask from a pool, which is several times quicker on a CPU."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not self.training:
+            return states
+        masks = _dropout_masks(states.device, states.dtype)
+        return states * masks[torch.randint(len(masks), (len(states),), device=states.device)]
+
+
+@cache
+def _dropout_masks(device: torch.device, dtype: torch.dtype, rate: float = 0.1) -> Tensor:
+    kept = torch.rand(1024, WIDTH, generator=torch.Generator().manual_seed(0)) >= rate
+    return (kept / (1 - rate)).to(device, dtype)
+
+
+class Block(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.project = nn.Linear(WIDTH, 3 * WIDTH)
+        self.mix = nn.Linear(WIDTH, WIDTH)
+        self.mix_norm = nn.LayerNorm(WIDTH, eps=1e-12)
+        self.widen = nn.Linear(WIDTH, 4 * WIDTH)
+        self.narrow = nn.Linear(4 * WIDTH, WIDTH)
+        self.narrow_norm = nn.LayerNorm(WIDTH, eps=1e-12)
+        self.dropout = Dropout()
+
+    def forward(self, states: Tensor, packing: Packing) -> Tensor:
+        padded = self.project(states).index_select(0, packing.padded_rows)
+        queries, keys, values = padded.view(*packing.shape, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
+        # Spelt out: on a CPU, torch's fused attention is slower at these lengths, five times so in training.
+        scores = queries @ keys.transpose(2, 3)
+        attended = packing.mask.to(scores.dtype).add(scores, alpha=(WIDTH // HEADS) ** -0.5).softmax(-1) @ values
+        attended = attended.transpose(1, 2).reshape(-1, WIDTH).index_select(0, packing.real_rows)
+        states = self.mix_norm(states + self.dropout(self.mix(attended)))
+        return self.narrow_norm(states + self.dropout(self.narrow(functional.gelu(self.widen(states)))))
+
+
+@cache
+def piece_vectors(device: torch.device) -> tuple[Tensor, Tensor]:
+    """The fixed vector of each word piece, which all networks share: 8-bit values, and a scale for each row."""
+    tensors = load_file(SHIPPED_MODELS / "pieces.safetensors", str(device))
+    return tensors["vectors"], tensors["vectors.scale"]
+
+
+def feature_embedding(size: int, deviation: float) -> nn.Embedding:
+    return nn.Embedding.from_pretrained(torch.randn(size, WIDTH) * deviation, freeze=False)
+
+
+class Encoder(nn.Module):
+    def __init__(self, layers: int) -> None:
+        super().__init__()
+        self.positions = feature_embedding(POSITIONS, 0.02)
+        self.shapes = feature_embedding(SHAPES, 0.01)
+        self.norm = nn.LayerNorm(WIDTH, eps=1e-12)
+        self.dropout = Dropout()
+        self.blocks = nn.ModuleList(Block() for _ in range(layers))
+
+    def forward(self, sequences: Sequence[Pieces], layers: int | None = None) -> tuple[Tensor, Packing]:
+        """A row for each piece of each sequence, after all the blocks or the first `layers` of them."""
+        device = self.norm.weight.device
+        packing = Packing([len(sequence.ids) for sequence in sequences], device)
+        ids = joined([sequence.ids for sequence in sequences], device)
+        shapes = joined([sequence.shapes for sequence in sequences], device)
+        vectors, scales = piece_vectors(device)
+        states = (vectors[ids] * scales[ids]).to(self.norm.weight.dtype)
+        states = self.dropout(self.norm(states + self.positions(packing.positions) + self.shapes(shapes)))
+        for block in self.blocks[:layers]:
+            states = block(states, packing)
+        return states, packing
+
+    def words(self, sequences: Sequence[Pieces]) -> Tensor:
+        """A row for each word of each sequence."""
+        states, packing = self(sequences)
+        return states[packing.rows([sequence.heads for sequence in sequences])]

@@ -1,0 +1,82 @@
+"""Runs a network: device, precision and batches."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import torch
+from torch import nn
+
+from slotfill.core.errors import SetupError
+from slotfill.core.settings import Settings
+from slotfill.neural.weights import load_weights
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Network = TypeVar("Network", bound=nn.Module)
+
+BATCH_PIECES = {"cpu": 1536, "cuda": 32768}
+
+
+def choose_device(settings: Settings) -> torch.device:
+    if settings.threads:
+        torch.set_num_threads(settings.threads)
+    if settings.device == "cuda" and not torch.cuda.is_available():
+        raise SetupError("This torch sees no CUDA device. Use --device cpu, or install a CUDA build of torch.")
+    return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware itself multiplies in bfloat16."""
+    return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+
+
+def choose_dtype(settings: Settings, device: torch.device) -> torch.dtype:
+    if settings.precision != "auto":
+        return getattr(torch, settings.precision)
+    if device.type == "cuda":
+        return torch.float16
+    return torch.bfloat16 if has_bfloat16(device) else torch.float32
+
+
+def load_network(kind: Callable[..., Network], file: str, settings: Settings) -> Network:
+    """The network in a model file, ready for inference. `kind` takes the file's settings as keywords."""
+    path = settings.model_file(file)
+    tensors, config = load_weights(path)
+    try:
+        with torch.device("meta"):
+            network = kind(**config)
+        network.load_state_dict(tensors, assign=True)
+    except (TypeError, RuntimeError) as error:
+        raise SetupError(f"{path}: the file holds another kind of model.") from error
+    device = choose_device(settings)
+    return network.to(device, choose_dtype(settings, device)).eval().requires_grad_(False)
+
+
+def by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indexes of items of like length, with at most `budget` positions a batch once padded."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and lengths[index] * (len(batch) + 1) > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+@torch.inference_mode()
+def infer(
+    predict: Callable[[list[Item]], Sequence[Result]], items: Sequence[Item], lengths: Sequence[int], network: nn.Module
+) -> list[Result]:
+    """`predict` over all the items, in order. A batch that the GPU cannot hold is halved."""
+    results: dict[int, Result] = {}
+    batches = list(by_length(lengths, BATCH_PIECES[next(network.parameters()).device.type]))
+    while batches:
+        batch = batches.pop()
+        try:
+            results.update(zip(batch, predict([items[index] for index in batch])))
+        except torch.OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+            batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+    return [results[index] for index in range(len(items))]
