@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
-from slotfill.core.passages import Layer, Mention, Sentence
+from slotfill.core.passages import Mention, Sentence
 from slotfill.core.records import Document, Query
 
 
@@ -19,4 +19,12 @@ class Analysis:
 class Annotator(Protocol):
     """Built from `Settings`; loads its models at the first call."""
 
-    def analyse(self, pairs: Sequence[tuple[Query, Document]], needs: Sequence[Layer]) -> list[Analysis]: ...
+    files: ClassVar[tuple[str, ...]]  # the model files that its results depend on
+
+    def analyse(self, pairs: Sequence[tuple[Query, Document]]) -> list[Analysis]:
+        """Sentences, tokens, names and chains. Each sentence has been through `anchors.anchored`."""
+        ...
+
+    def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """The same sentences with their tags and trees."""
+        ...

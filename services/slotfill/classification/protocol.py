@@ -10,6 +10,7 @@ from slotfill.core.settings import Settings
 
 class Classifier(Protocol):
     requires: ClassVar[tuple[Layer, ...]]  # annotations beyond tokens, names and mentions
+    files: ClassVar[tuple[str, ...]]  # the model files that its results depend on
 
     def __init__(self, settings: Settings) -> None: ...
 

@@ -36,6 +36,14 @@ class Sentence:
     def quote(self, first: int, stop: int) -> str:
         return self.text[self.starts[first] : self.ends[stop - 1]]
 
+    def clean(self, first: int, stop: int) -> str:
+        """A span of tokens with markup decoded and white space collapsed."""
+        spaced = (
+            self.words[index] if index == first or self.starts[index] == self.ends[index - 1] else " " + self.words[index]
+            for index in range(first, stop)
+        )
+        return "".join(spaced)
+
     def offsets(self, first: int, stop: int) -> tuple[int, int]:
         """Where a span of tokens lies in the document."""
         return self.start + self.starts[first], self.start + self.ends[stop - 1]

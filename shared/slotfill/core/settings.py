@@ -1,6 +1,8 @@
 """`Options` say what a batch asks for and travel with it; `Settings` belong to a process."""
 
+import hashlib
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -58,3 +60,10 @@ class Settings:
         if self.model and (self.model / name).exists():
             return self.model / name
         return SHIPPED_MODELS / name
+
+    def digest(self, name: str, files: Iterable[str]) -> str:
+        """A model's name with a short hash of its files."""
+        content = hashlib.sha256()
+        for path in filter(Path.exists, map(self.model_file, files)):
+            content.update(path.read_bytes())
+        return f"{name}-{content.hexdigest()[:12]}"

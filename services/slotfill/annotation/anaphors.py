@@ -1,0 +1,53 @@
+"""Pronouns and descriptions such as "the company": the phrases that may refer back to an entity."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from slotfill.annotation.lexicon import HE, IT, ORGANISATION_NOUNS, SHE, SPEAKER, THEY, WE, is_person_noun
+from slotfill.core.names import word_set
+from slotfill.core.passages import Sentence
+from slotfill.core.records import EntityType
+
+_PRONOUNS: dict[str, EntityType] = {**dict.fromkeys(HE | SHE | SPEAKER, "PER"), **dict.fromkeys(IT | THEY | WE, "ORG")}
+_PHRASE_ENDS = word_set("of in on at for to and or with by from as that which who is was has had said the a an")
+_LONGEST_DESCRIPTION = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Anaphor:
+    first: int
+    stop: int
+    word: str  # the pronoun or the description's noun, in lower case
+    type: EntityType
+
+    @property
+    def is_pronoun(self) -> bool:
+        return self.word in _PRONOUNS
+
+
+def anaphors(sentence: Sentence) -> Iterator[Anaphor]:
+    words, named = [word.lower() for word in sentence.words], sentence.name_tags()
+    for index, word in enumerate(words):
+        if named[index] or sentence.words[index] in ("US", "IT", "i"):
+            continue
+        if word in _PRONOUNS:
+            yield Anaphor(index, index + 1, word, _PRONOUNS[word])
+        elif word in ("the", "this") and (description := _description(words, named, index)):
+            yield description
+
+
+def _description(words: list[str], named: list[int], first: int) -> Anaphor | None:
+    """As in "the Dutch insurer", unless a name or "of" follows and says which one is meant."""
+    found = None
+    for index in range(first + 1, min(len(words), first + _LONGEST_DESCRIPTION)):
+        word = words[index]
+        if word in _PHRASE_ENDS or not (word[0].isalnum() or word == "-"):
+            break
+        if not named[index] and (word in ORGANISATION_NOUNS or is_person_noun(word)):
+            if word != "old" or words[index - 1] == "-":
+                found = Anaphor(first, index + 1, word, "ORG" if word in ORGANISATION_NOUNS else "PER")
+        elif found and not named[index]:
+            break
+    if found and found.stop < len(words) and (named[found.stop] or words[found.stop] == "of"):
+        return None
+    return found

@@ -1,0 +1,65 @@
+"""Finds the query's own name in a sentence, whatever the recogniser made of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from slotfill.core.names import GENERATIONS, LEGAL_FORMS, is_variant, name_words, organisation_name
+from slotfill.core.passages import Name, Sentence
+from slotfill.core.records import Query
+
+# Words that the recogniser may take into a name although they belong to the sentence round it.
+_ROLES = frozenset(
+    """the s president ceo chairman chairwoman chief director founder spokesman spokeswoman coach manager professor
+    mr mrs ms dr sir dame lord lady king queen prince princess pope general gen captain capt colonel col lt sgt judge
+    justice senator sen rep governor gov mayor minister rev reverend father sister bishop saint st us uk""".split()
+)
+
+
+def anchored(sentence: Sentence, query: Query) -> Sentence:
+    """The sentence with each spelling of the query's name as a name of its own, unless it is part of another name."""
+    names = list(sentence.names)
+    for first, stop in _occurrences(sentence, query):
+        overlapping = [name for name in names if name.first < stop and first < name.stop]
+        whole = Name(min([first, *(n.first for n in overlapping)]), max([stop, *(n.stop for n in overlapping)]), query.type)
+        if not names_query(sentence, whole, query):
+            if _inside_another(sentence, first, stop, overlapping):
+                continue
+            whole = Name(first, stop, query.type)
+        names = [*(name for name in names if name not in overlapping), whole]
+    return replace(sentence, names=tuple(sorted(names, key=lambda name: name.first)))
+
+
+def names_query(sentence: Sentence, name: Name, query: Query) -> bool:
+    """Whether a name of the right type is the query's, in full."""
+    if name.type != query.type:
+        return False
+    text = sentence.clean(name.first, name.stop)
+    return any(name_words(text) == name_words(wanted) or is_variant(text, wanted, query.type) for wanted in query.names)
+
+
+def _occurrences(sentence: Sentence, query: Query) -> Iterator[tuple[int, int]]:
+    forms = {name_words(name): name for name in query.names}
+    if query.type == "ORG":
+        forms = {organisation_name(name): name for name in query.names} | forms
+    flat = [(word, index) for index, token in enumerate(sentence.words) for word in name_words(token)]
+    words = tuple(word for word, _ in flat)
+    for form, name in forms.items():
+        for at in (at for at, word in enumerate(words) if form and word == form[0]):
+            if words[at : at + len(form)] == form:
+                first, stop = flat[at][1], flat[at + len(form) - 1][1] + 1
+                if _is_written_as_name(sentence.clean(first, stop), name, len(form)):
+                    yield first, stop
+
+
+def _is_written_as_name(text: str, name: str, words: int) -> bool:
+    """Whether it is no common word that happens to be spelt like the name: "apple" or "Who" for "WHO"."""
+    if text.islower():
+        return name.islower() or words > 2
+    return not (words == 1 and name.isupper() and len(name) < 5 and not text.isupper())
+
+
+def _inside_another(sentence: Sentence, first: int, stop: int, overlapping: list[Name]) -> bool:
+    extra = [index for name in overlapping for index in range(name.first, name.stop) if not first <= index < stop]
+    words = {word for index in extra for word in name_words(sentence.words[index])}
+    following = "".join(name_words("".join(sentence.words[stop : stop + 1])))
+    return bool(words - _ROLES - LEGAL_FORMS) or following in GENERATIONS - {"sr", "senior", "junior"}

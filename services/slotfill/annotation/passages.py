@@ -1,0 +1,71 @@
+"""Cuts an analysed document down to the passages that a classifier reads."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from slotfill.annotation.protocol import Analysis
+from slotfill.core.names import fold, name_words
+from slotfill.core.passages import Mention, Passage, Quote, Sentence
+from slotfill.core.records import Query
+
+MOST_WORDS = 160  # of a passage, unless one sentence has more
+LEAD = 4  # sentences under a heading or opening that names the entity, read even if they do not mention it
+WIDEST_GAP = 40  # characters of white space or tags between neighbouring sentences
+KEYWORDS = 100
+
+
+def passages_of(sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> tuple[Passage, ...]:
+    by_sentence = defaultdict(list)
+    for mention in mentions:
+        by_sentence[mention.sentence].append(mention)
+    chosen = set(by_sentence)
+    for index, own in by_sentence.items():
+        if own[0].kind != "name":
+            chosen.add(index - 1)  # where the antecedent usually is
+        if any(mention.kind != "possible" for mention in own):
+            chosen.add(index + 1)
+    if mentions and mentions[0].sentence == 0 and mentions[0].first < 2:
+        chosen.update(range(LEAD))
+    runs: list[list[int]] = []
+    words = 0
+    for index in sorted(chosen.intersection(range(len(sentences)))):
+        words += len(sentences[index].words)
+        if not runs or words > MOST_WORDS or not _adjoin(sentences[runs[-1][-1]], sentences[index]):
+            runs.append([])
+            words = len(sentences[index].words)
+        runs[-1].append(index)
+    passages = (
+        Passage(
+            tuple(sentences[index] for index in run),
+            tuple(replace(mention, sentence=at) for at, index in enumerate(run) for mention in by_sentence[index]),
+        )
+        for run in runs
+    )
+    return tuple(p for p in passages if any(mention.kind != "possible" for mention in p.mentions))
+
+
+def _adjoin(one: Sentence, following: Sentence) -> bool:
+    return following.start - one.start - len(one.text) <= WIDEST_GAP
+
+
+def fullest_names(analysis: Analysis) -> dict[str, Quote]:
+    """For each name that has a longer form in its chain, that form."""
+    fullest = {}
+    for chain in analysis.chains:
+        names = {}
+        for mention in chain:
+            if mention.kind == "name":
+                sentence = analysis.sentences[mention.sentence]
+                quote = Quote(sentence.offsets(mention.first, mention.stop)[0], sentence.quote(mention.first, mention.stop))
+                names.setdefault(sentence.clean(mention.first, mention.stop), quote)
+        longest = max(names, key=lambda name: len(name_words(name)), default="")
+        fullest |= {name: names[longest] for name in names if len(name_words(name)) < len(name_words(longest))}
+    return fullest
+
+
+def keywords_of(query: Query, passages: Sequence[Passage]) -> tuple[str, ...]:
+    """The commonest longer words of the passages, the entity's name apart."""
+    counts = Counter(word for passage in passages for s in passage.sentences for word in s.words if len(word) > 3)
+    words = dict.fromkeys(fold(word) for word, _ in counts.most_common(KEYWORDS))
+    return tuple(word for word in words if word not in name_words(query.name))
