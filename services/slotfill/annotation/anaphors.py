@@ -11,6 +11,7 @@ from slotfill.core.records import EntityType
 _PRONOUNS: dict[str, EntityType] = {**dict.fromkeys(HE | SHE | SPEAKER, "PER"), **dict.fromkeys(IT | THEY | WE, "ORG")}
 _PHRASE_ENDS = word_set("of in on at for to and or with by from as that which who is was has had said the a an")
 _LONGEST_DESCRIPTION = 7
+_LAST_ENTITY_TAG = 4  # `name_tags` numbers people and organisations first
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +38,14 @@ def anaphors(sentence: Sentence) -> Iterator[Anaphor]:
 
 
 def _description(words: list[str], named: list[int], first: int) -> Anaphor | None:
-    """As in "the Dutch insurer", unless a name or "of" follows and says which one is meant."""
+    """As in "the Dutch insurer", unless a name or an "of" says which one is meant."""
     found = None
     for index in range(first + 1, min(len(words), first + _LONGEST_DESCRIPTION)):
         word = words[index]
         if word in _PHRASE_ENDS or not (word[0].isalnum() or word == "-"):
             break
+        if 0 < named[index] <= _LAST_ENTITY_TAG:
+            return None
         if not named[index] and (word in ORGANISATION_NOUNS or is_person_noun(word)):
             if word != "old" or words[index - 1] == "-":
                 found = Anaphor(first, index + 1, word, "ORG" if word in ORGANISATION_NOUNS else "PER")

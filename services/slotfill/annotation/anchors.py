@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from slotfill.core.names import GENERATIONS, LEGAL_FORMS, is_variant, name_words, organisation_name
 from slotfill.core.passages import Name, Sentence
-from slotfill.core.records import Query
+from slotfill.core.records import EntityType, Query
 
 # Words that the recogniser may take into a name although they belong to the sentence round it.
 _ROLES = frozenset(
@@ -13,6 +13,7 @@ _ROLES = frozenset(
     mr mrs ms dr sir dame lord lady king queen prince princess pope general gen captain capt colonel col lt sgt judge
     justice senator sen rep governor gov mayor minister rev reverend father sister bishop saint st us uk""".split()
 )
+_NATIONALITY_ENDINGS = ("ian", "can", "ish", "ese", "french", "dutch", "german", "israeli", "iraqi", "pakistani")
 
 
 def anchored(sentence: Sentence, query: Query) -> Sentence:
@@ -22,7 +23,7 @@ def anchored(sentence: Sentence, query: Query) -> Sentence:
         overlapping = [name for name in names if name.first < stop and first < name.stop]
         whole = Name(min([first, *(n.first for n in overlapping)]), max([stop, *(n.stop for n in overlapping)]), query.type)
         if not names_query(sentence, whole, query):
-            if _inside_another(sentence, first, stop, overlapping):
+            if _inside_another(sentence, first, stop, overlapping, query.type):
                 continue
             whole = Name(first, stop, query.type)
         names = [*(name for name in names if name not in overlapping), whole]
@@ -58,8 +59,14 @@ def _is_written_as_name(text: str, name: str, words: int) -> bool:
     return not (words == 1 and name.isupper() and len(name) < 5 and not text.isupper())
 
 
-def _inside_another(sentence: Sentence, first: int, stop: int, overlapping: list[Name]) -> bool:
-    extra = [index for name in overlapping for index in range(name.first, name.stop) if not first <= index < stop]
-    words = {word for index in extra for word in name_words(sentence.words[index])}
-    following = "".join(name_words("".join(sentence.words[stop : stop + 1])))
-    return bool(words - _ROLES - LEGAL_FORMS) or following in GENERATIONS - {"sr", "senior", "junior"}
+def _inside_another(sentence: Sentence, first: int, stop: int, overlapping: list[Name], kind: EntityType) -> bool:
+    before = name_words(sentence.clean(min([first, *(name.first for name in overlapping)]), first))
+    after = name_words(sentence.clean(stop, max([stop, *(name.stop for name in overlapping)])))
+    if kind == "PER":
+        following = "".join(name_words("".join(sentence.words[stop : stop + 1])))
+        return bool({*before, *after} - _ROLES) or following in GENERATIONS - {"sr", "senior", "junior"}
+    if all(name.type == "MISC" for name in overlapping):  # a product or event that bears its maker's name
+        return False
+    if before[-1:] == ("s",) or (len(before) == 1 and stop - first > 1 and before[0].endswith(_NATIONALITY_ENDINGS)):
+        before = ()
+    return bool({*before, *after} - _ROLES - LEGAL_FORMS)

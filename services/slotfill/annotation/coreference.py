@@ -11,6 +11,7 @@ from slotfill.core.passages import Mention, Sentence
 
 FADING = 0.5  # of a chain's salience, from one sentence to the next
 FORGOTTEN = 0.03
+HEADER = 250  # characters of tags that may stand before the first sentence
 _PREPOSITIONS = word_set("of to with by for from at in on against under about like including than as between")
 _SAYING = word_set("said says told added wrote explained recalled")
 
@@ -24,6 +25,7 @@ def resolve(sentences: Sequence[Sentence]) -> tuple[tuple[Mention, ...], ...]:
             names[mention.sentence].append((mention, chain))
     # A page under a heading, or an article that opens with a name, is about that entity.
     topic = next((chain for mention, chain in sorted(names[0], key=lambda n: n[0].first) if mention.first < 2), None)
+    topic = topic if topic and sentences[0].start < HEADER else None
     salience: dict[Chain, float] = {}
     for index, sentence in enumerate(sentences):
         salience = {chain: weight * FADING for chain, weight in salience.items() if weight > FORGOTTEN}

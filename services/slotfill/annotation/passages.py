@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from slotfill.annotation.protocol import Analysis
+from slotfill.annotation.selection import LEAD, OPENING
 from slotfill.core.names import fold, name_words
 from slotfill.core.passages import Mention, Passage, Quote, Sentence
 from slotfill.core.records import Query
 
-MOST_WORDS = 160  # of a passage, unless one sentence has more
-LEAD = 4  # sentences under a heading or opening that names the entity, read even if they do not mention it
+MOST_WORDS = 200  # of a passage, unless one sentence has more
 WIDEST_GAP = 40  # characters of white space or tags between neighbouring sentences
 KEYWORDS = 100
 
@@ -21,12 +21,12 @@ def passages_of(sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> t
         by_sentence[mention.sentence].append(mention)
     chosen = set(by_sentence)
     for index, own in by_sentence.items():
-        if own[0].kind != "name":
-            chosen.add(index - 1)  # where the antecedent usually is
         if any(mention.kind != "possible" for mention in own):
-            chosen.add(index + 1)
-    if mentions and mentions[0].sentence == 0 and mentions[0].first < 2:
-        chosen.update(range(LEAD))
+            chosen.update((index - 1, index + 1))
+    if mentions and mentions[0].sentence < OPENING:
+        is_topic = mentions[0].sentence == 0 and mentions[0].first < 3
+        chosen.update(range(LEAD if is_topic else mentions[0].sentence))
+    chosen |= {index + 1 for index in chosen if index + 2 in chosen}
     runs: list[list[int]] = []
     words = 0
     for index in sorted(chosen.intersection(range(len(sentences)))):

@@ -20,7 +20,7 @@ _ABBREVIATIONS = {form for word in (_LEADING + " " + _TRAILING).split() for form
 _NEVER_LAST = set(_LEADING.lower().split())
 _OPENERS = re.compile(
     r"""["“(]?(?:The|He|She|It|They|We|I|His|Her|Its|Their|Our|This|That|These|There|An?|In|On|At|As|But|After|Before
-    |When|While|Since|From|For|By|During|However|Born|Founded|Both|Mr|Mrs|Ms|Dr)\b(?!\.\s[A-Z]\.)""",
+    |When|While|Since|From|For|By|During|However|Born|Founded|Both|Mr|Mrs|Ms|Dr)\b(?<![AI](?=\.))""",
     re.X,
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]|[A-Z]|[bcdv]")

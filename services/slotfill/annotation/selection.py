@@ -10,7 +10,8 @@ from slotfill.core.passages import Sentence
 from slotfill.core.records import Query
 
 FOLLOWED = 6  # sentences after a name, while they keep referring back; no limit if the document opens with the name
-LEAD = 6  # sentences of a document that opens with the name
+LEAD = 7  # sentences read of a document that opens with the name, whatever they say
+OPENING = 5  # a name within so many sentences of the start is read with all before it
 MOST_INTRODUCTIONS = 20
 
 _CUES = {"PER": HE | SHE | SPEAKER | PERSON_NOUNS, "ORG": IT | THEY | WE | ORGANISATION_NOUNS}
@@ -38,7 +39,7 @@ def bearing_sentences(query: Query, folded: Sequence[str]) -> list[int]:
     search = _name_pattern(query).search
     seeds = [index for index, text in enumerate(folded) if search(text)]
     is_topic = seeds[:1] == [0]
-    chosen = set(range(LEAD) if is_topic else ())
+    chosen = set(range(LEAD if is_topic else seeds[0] if seeds and seeds[0] < OPENING else 0))
     for seed, next_seed in zip(seeds, [*seeds[1:], len(folded)]):
         chosen.update((seed - 1, seed, seed + 1))
         last = seed

@@ -10,6 +10,7 @@ import msgspec
 
 from slotfill.core.errors import InputError
 from slotfill.core.records import EntityType
+from slotfill.core.slots import SLOTS
 
 Span = tuple[int, int]
 
@@ -39,6 +40,10 @@ class Record:
     covers: Literal["all"] | tuple[str, ...] = "all"  # the slots for which no label means no fill
     date: str | None = None
     ner: tuple[tuple[int, int, str], ...] = ()  # every named entity, where the source has them
+
+    def covers_slot(self, slot: str) -> bool:
+        """Whether no label means no fill. "all" stands for the built-in slots, not for a user's own."""
+        return slot in (SLOTS if self.covers == "all" else self.covers)
 
 
 def read_records(paths: Iterable[Path]) -> list[Record]:

@@ -29,7 +29,7 @@ _NICKNAMES = [
     word_set(group)
     for group in """william bill billy will|robert bob bobby rob|richard dick rick rich|james jim jimmy|john jack johnny
     |joseph joe|thomas tom tommy|michael mike|edward ed ted eddie|charles chuck charlie|elizabeth liz beth betty
-    |margaret maggie peggy|katherine kate kathy|catherine cathy kate|anthony tony|andrew andy|david dave|stephen steve
+    |margaret maggie peggy|katherine kate kathy|catherine cathy kate|anthony tony|andrew andy|david dave|stephen steven steve
     |lawrence larry|henry hank harry|nicholas nick|susan sue|rebecca becky|bernard bernie|gerald jerry""".split("|")
 ]
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "þ": "th", "ð": "d"})

@@ -1,0 +1,66 @@
+"""The default classifier: one pass of the tagger answers every slot."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from slotfill.classification.tagger import Tagger, View, view_features
+from slotfill.core.passages import Candidate, Layer, Passage
+from slotfill.core.records import Query
+from slotfill.core.settings import Settings
+from slotfill.neural.pieces import Pieces
+from slotfill.neural.runtime import infer, load_network
+
+FILE = "transformer.safetensors"
+LEAST_SCORE = 0.05  # of a candidate
+
+
+class Transformer:
+    requires: ClassVar[tuple[Layer, ...]] = ()
+    files: ClassVar[tuple[str, ...]] = (FILE,)
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        return load_network(Tagger, FILE, self._settings)
+
+    @property
+    def slots(self) -> list[str]:
+        return self.tagger.slots
+
+    def classify(self, passages: Sequence[tuple[Query, Passage]]) -> list[list[Candidate]]:
+        def predict(batch: list[int]) -> list[list[Candidate]]:
+            # Queries that read the same passage share the lower blocks.
+            shared = {keys[index]: pieces[keys[index]] for index in batch}
+            order = {key: at for at, key in enumerate(shared)}
+            views = [View(order[keys[index]], 0, view_features(*passages[index])) for index in batch]
+            scores, links = (logits.sigmoid().cpu().numpy() for logits in self.tagger(list(shared.values()), views))
+            cuts = np.cumsum([view.features.shape[1] for view in views])[:-1]
+            return [
+                list(self._candidates(*passages[index], *predicted))
+                for index, *predicted in zip(batch, np.split(scores, cuts), np.split(links, cuts))
+            ]
+
+        keys = [tuple(sentence.text for sentence in passage.sentences) for _, passage in passages]
+        pieces = {key: Pieces.of(passage.sentences) for key, (_, passage) in dict(zip(keys, passages)).items()}
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        found = dict(zip(order, infer(predict, order, [len(pieces[keys[index]].ids) for index in order], self.tagger)))
+        return [found[index] for index in range(len(passages))]
+
+    def _candidates(self, query: Query, passage: Passage, scores: np.ndarray, links: np.ndarray) -> Iterator[Candidate]:
+        """Linked words make a span, which scores the mean of its words."""
+        openings = np.cumsum([0, *(len(sentence.words) for sentence in passage.sentences)])
+        breaks = links < 0.5
+        breaks[openings[:-1]] = True
+        firsts = np.flatnonzero(breaks)
+        sizes = np.diff(firsts, append=len(links))
+        means = np.add.reduceat(scores, firsts) / sizes[:, None]
+        for span, slot in np.argwhere(means >= LEAST_SCORE).tolist():
+            if self.slots[slot].startswith(query.type.lower()):
+                sentence = int(np.searchsorted(openings, firsts[span], "right")) - 1
+                first = int(firsts[span] - openings[sentence])
+                yield Candidate(self.slots[slot], sentence, first, first + int(sizes[span]), float(means[span, slot]))
