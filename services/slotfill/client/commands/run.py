@@ -1,0 +1,26 @@
+"""`slotfill run`: the whole job in this process."""
+
+from argparse import Namespace
+from functools import partial
+
+from slotfill.client import arguments
+from slotfill.client.output import check_output, progress, report
+
+
+def register(commands: arguments.Commands) -> None:
+    parser = arguments.add_command(commands, "run", "find facts about names in your documents", run)
+    arguments.add_sources(parser)
+    arguments.add_queries(parser)
+    arguments.add_output(parser)
+    arguments.add_options(parser)
+    arguments.add_settings(parser)
+
+
+def run(args: Namespace) -> int:
+    from slotfill.client import SlotFiller
+
+    sources, queries = arguments.sources_of(args), arguments.queries_of(args)
+    options, settings = arguments.options_of(args), arguments.settings_of(args)
+    check_output(args)
+    with SlotFiller(**sources, settings=settings, watch=partial(progress, unit="documents")) as filler:
+        return report(filler.answers(queries, options, resume=len(queries) > 1), args, options, len(queries))

@@ -1,0 +1,83 @@
+"""Lucene queries for a name. They are built from its words, so no name is ever read as query syntax."""
+
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import Any
+
+from slotfill.core.names import Words, name_words, organisation_name, person_name, search_forms
+from slotfill.core.records import EntityType, Query
+from slotfill.core.settings import Options
+from slotfill.retrieval import layout
+from slotfill.retrieval.java import lucene
+from slotfill.retrieval.terms import terms
+
+MOST_CLAUSES = 1000  # Lucene allows 1,024 in all
+EXACT_BOOST = 4.0
+
+
+def variants(query: Query) -> Any:
+    """Documents that may hold the name or an alias in any spelling, the exact spelling first."""
+    exact = [lucene("search.BoostQuery")(_phrase(name_words(name)), EXACT_BOOST) for name in query.names]
+    loose = dict.fromkeys(spelling for name in query.names for spelling in _spellings(name, query.type))
+    return combine("SHOULD", [*exact, *(_phrase(*spelling) for spelling in loose)])
+
+
+def cascade(query: Query) -> Iterator[Any]:
+    """The paper's three levels: the phrase, all its terms, any of its terms."""
+    names = [name_words(name) for name in query.names]
+    yield combine("SHOULD", map(_phrase, names))
+    for occur in "MUST", "SHOULD":
+        yield combine("SHOULD", (combine(occur, (_phrase((word,)) for word in words)) for words in names))
+
+
+def within_dates(search: Any, options: Options) -> Any:
+    if not (options.since or options.until):
+        return search
+    first = options.since or "0"  # an undated document has the empty term, which lies before any date
+    dates = lucene("search.TermRangeQuery").newStringRange(layout.DATE, first, options.until or "9999-99", True, True)
+    return _build([(search, "MUST"), (dates, "FILTER")])
+
+
+def by_key(key: str) -> Any:
+    return lucene("search.TermQuery")(lucene("index.Term")(layout.KEY, layout.escape(key)))
+
+
+def without_key(search: Any, key: str) -> Any:
+    return _build([(search, "MUST"), (by_key(key), "MUST_NOT")])
+
+
+def combine(occur: str, parts: Iterable[Any]) -> Any:
+    return _build([(part, occur) for part in parts][:MOST_CLAUSES])
+
+
+def _build(clauses: list[tuple[Any, str]]) -> Any:
+    builder = lucene("search.BooleanQuery$Builder")()
+    for part, occur in clauses:
+        builder.add(part, getattr(lucene("search.BooleanClause$Occur"), occur))
+    return builder.build()
+
+
+def _phrase(words: Words, slop: int = 0) -> Any:
+    return lucene("search.PhraseQuery")(slop, layout.TERMS, *terms(" ".join(words)).split() or [""])
+
+
+def _spellings(name: str, kind: EntityType) -> Iterator[tuple[Words, int]]:
+    """Word sequences, each with the number of other words that may stand within it."""
+    if kind == "ORG":
+        yield from ((form, 1) for form in search_forms(name, kind))
+        yield from ((form, 0) for form in _respaced(organisation_name(name)))
+        return
+    person = person_name(name)
+    room = max(3, len(person.given))  # middle names, particles, a nickname
+    yield from ((form, room if form[-1] == person.surname else 0) for form in search_forms(name, kind))
+    if initials := "".join(takewhile(lambda word: len(word) == 1, person.given)):
+        yield (initials, person.surname), room  # "J.K." is one term, "J. K." two
+        yield (*initials, person.surname), room
+
+
+def _respaced(words: Words) -> Iterator[Words]:
+    """With one space fewer, or one more in the first word: "Wal-Mart" and "Walmart"."""
+    for at in range(len(words) - 1):
+        yield (*words[:at], words[at] + words[at + 1], *words[at + 2 :])
+    for first in words[:1]:
+        yield from ((first[:cut], first[cut:], *words[1:]) for cut in range(2, min(len(first), 20) - 1))

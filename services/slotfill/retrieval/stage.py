@@ -1,0 +1,97 @@
+"""The retrieval stage: a query in, the documents that may name its entity out."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from slotfill.core.answers import Hits
+from slotfill.core.errors import SetupError
+from slotfill.core.records import Document, Query
+from slotfill.core.settings import Options
+from slotfill.retrieval import layout, queries
+from slotfill.retrieval.java import calling_java, lucene, open_directory
+
+ENOUGH_HITS = 50  # the paper's cascade loosens the search while there are fewer
+
+
+class Retrieval:
+    """Searches the index's latest commit. Java starts at the first call, so a process may fork before it."""
+
+    def __init__(self, index: Path) -> None:
+        self.index = index
+        self._reader: Any = None
+        self._searcher: Any = None
+        self._stored: Any = None
+
+    def search(self, query: Query, options: Options) -> Hits:
+        """The query's own document, then the best of those that match within the dates."""
+        with self._latest() as searcher:
+            is_paper = options.preset == "paper"
+            searcher.setSimilarity(lucene(f"search.similarities.{'Classic' if is_paper else 'BM25'}Similarity")())
+            for level in queries.cascade(query) if is_paper else [queries.variants(query)]:
+                search = queries.within_dates(level, options)
+                if (matched := searcher.count(search)) >= ENOUGH_HITS:
+                    break
+            own: tuple[str, ...] = ()
+            if query.docid is not None and searcher.count(queries.by_key(query.docid)):
+                own, search = (query.docid,), queries.without_key(search, query.docid)
+                matched = searcher.count(search)
+            return Hits((*own, *self._best(search, min(matched, options.max_docs - len(own)))), matched + len(own))
+
+    def fetch(self, keys: Iterable[str]) -> list[Document]:
+        """The documents with these ids, in order, less any that the index does not hold."""
+        return list(self.stream(keys))
+
+    def stream(self, keys: Iterable[str]) -> Iterator[Document]:
+        """As `fetch`, with one document in memory at a time."""
+        for number, key in enumerate(keys):
+            with self._latest(refresh=number == 0) as searcher:
+                hits = searcher.search(queries.by_key(key), 1).scoreDocs
+                stored = [self._stored.document(hit.doc).getBinaryValue(layout.STORED).bytes.tostring() for hit in hits]
+            yield from (layout.unpack(key, value) for value in stored)
+
+    def count(self) -> int:
+        with self._latest():
+            return self._reader.numDocs()
+
+    def commit_data(self, name: str) -> str:
+        """`commit` is unique to the index's present content, and `note` is what its writer stored."""
+        with self._latest():
+            return self._reader.getIndexCommit().getUserData().get(name)
+
+    def close(self) -> None:
+        if self._reader is not None:
+            with calling_java(self.index):
+                self._reader.close()
+            self._reader = self._searcher = self._stored = None
+
+    def _best(self, search: Any, most: int) -> list[str]:
+        if not most:
+            return []
+        ranked = [hit.doc for hit in self._searcher.search(search, most).scoreDocs]
+        listed, keys = lucene("index.MultiDocValues").getBinaryValues(self._reader, layout.KEY), {}
+        for number in sorted(ranked):  # doc values are read forwards only
+            listed.advanceExact(number)
+            keys[number] = layout.unescape(listed.binaryValue().utf8ToString())
+        return [keys[number] for number in ranked]
+
+    @contextmanager
+    def _latest(self, refresh: bool = True) -> Iterator[Any]:
+        if self._reader is None and not layout.is_lucene_index(self.index):
+            raise SetupError(f"{self.index}: there is no index here. Make one with `slotfill index PATH --index DIR`.")
+        with calling_java(self.index):
+            if self._reader is None or (refresh and not self._reader.isCurrent()):
+                self._open()
+            yield self._searcher
+
+    def _open(self) -> None:
+        reader = lucene("index.DirectoryReader").open(open_directory(self.index))
+        try:
+            layout.check_format(self.index, reader.getIndexCommit().getUserData())
+        except SetupError:
+            reader.close()
+            raise
+        self.close()
+        self._reader, self._stored = reader, reader.storedFields()
+        self._searcher = lucene("search.IndexSearcher")(reader.getContext())
