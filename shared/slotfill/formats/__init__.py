@@ -1,1 +1,1 @@
-"""Readers and writers of corpora, queries and runs."""
+"""Readers of corpora, queries and schemas, and writers of results. A format's library loads when it is first met."""

@@ -1,0 +1,155 @@
+"""Files of rows, for documents and queries alike: JSON Lines, CSV and TSV."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any
+
+from slotfill.formats import limits
+from slotfill.formats.sources import NOT_UTF8, SURROGATE, Source, Unreadable
+
+HEADER_WITHIN = 50  # rows
+WHOLE_LINE = "\x1f"  # a delimiter for a table of one column, whose cells may hold bare commas
+DELIMITERS = (WHOLE_LINE, ",", ";", "\t", "|")
+
+Cells = tuple[str, Sequence[Any]]  # where a table's row is, and what it holds
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    place: str
+    fields: Mapping[str, Any]
+    fault: str = ""  # why it has no fields
+
+
+@lru_cache(maxsize=1000)
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading).lower()
+
+
+class Columns:
+    """The columns that a reader knows, each with its other headings, best first. Case and spacing do not count."""
+
+    def __init__(self, required: str, **others: str) -> None:
+        self.required = required
+        self._headings = {column: [column, *headings.split()] for column, headings in others.items()}
+
+    def pick(self, row: Mapping[Any, Any]) -> dict[str, Any]:
+        """The known fields of a row, under their columns' own names."""
+        given = {_key(str(heading)): value for heading, value in reversed(list(row.items()))}
+        return {
+            column: given[heading]
+            for column, headings in self._headings.items()
+            for heading in reversed(headings)
+            if heading in given
+        }
+
+    def positions(self, cells: Sequence[Any]) -> dict[str, int]:
+        """Where each known column is, if these cells are a header."""
+        found = self.pick({str(cell)[:50]: index for index, cell in enumerate(cells)})
+        return found if self.required in found else {}
+
+
+def json_rows(source: Source, columns: Columns) -> Iterator[Row]:
+    """The objects of a JSON Lines file, or of a JSON file that holds one object or an array of them."""
+    if re.match(rb"(\xef\xbb\xbf)?\s*(\[\s*[{\]]|\{\s*\n)", source.head()):
+        try:
+            value = json.loads(source.whole())
+        except json.JSONDecodeError as error:
+            raise Unreadable(_json_fault(error), f"line {error.lineno}") from error
+        for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+            yield _json_row(f"item {number}", item, columns)
+        return
+    lines = source.lines()
+    for number, line in enumerate(lines, 1):
+        place = f"line {number}"
+        if len(line) > limits.DOCUMENT_CHARACTERS:
+            yield Row(place, {}, f"is longer than the limit of {limits.DOCUMENT_CHARACTERS:,} characters")
+            while line and not line.endswith("\n"):
+                line = next(lines, "")
+        elif not line.isascii() and SURROGATE.search(line):
+            if number == 1 and "\0" in line:
+                raise Unreadable(NOT_UTF8)
+            yield Row(place, {}, NOT_UTF8)
+        elif not line.isspace():
+            try:
+                yield _json_row(place, json.loads(line.strip().lstrip("\ufeff"), strict=False), columns)
+            except (ValueError, RecursionError) as error:
+                yield Row(place, {}, _json_fault(error))
+
+
+def _json_row(place: str, value: Any, columns: Columns) -> Row:
+    return Row(place, columns.pick(value)) if isinstance(value, dict) else Row(place, {}, "is not a JSON object")
+
+
+def _json_fault(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
+    return "is nested too deeply, or holds too long a number"
+
+
+def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Cells]:
+    """The rows of delimited text, without the empty ones."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
+    # An unclosed quote would swallow the rows after it: one more line shows whether it has.
+    reader = csv.reader(chain(lines, ["\0"]), delimiter=delimiter)
+    place = "line 1"
+    try:
+        for cells in reader:
+            if cells == ["\0"]:
+                return
+            if cells and cells[-1].endswith("\0"):
+                raise Unreadable("opens a quotation mark that is never closed", place)
+            if any(cell.strip() for cell in cells):
+                yield place, cells
+            place = f"line {reader.line_num + 1}"
+    except csv.Error as error:
+        raise Unreadable(f"is not a row of a table: {error}", place) from error
+
+
+def header_delimiter(lines: Sequence[str], columns: Columns) -> str | None:
+    """The delimiter that makes the fullest header of one of these lines, if any does."""
+
+    def known(delimiter: str) -> int:
+        return max((len(columns.positions(line[:5000].split(delimiter))) for line in lines), default=0)
+
+    best = max(DELIMITERS, key=known)
+    return best if known(best) else None
+
+
+def delimited_rows(source: Source, columns: Columns) -> Iterator[Row]:
+    lines = source.lines(source.encoding())
+    first = list(islice(lines, HEADER_WITHIN))
+    delimiter = header_delimiter(first, columns)
+    if not delimiter:
+        raise Unreadable(f"has no header with a column {columns.required!r}")
+    return table_rows(split_lines(chain(first, lines), delimiter), columns)
+
+
+def table_rows(table: Iterable[Cells], columns: Columns) -> Iterator[Row]:
+    """The rows below a table's header. Titles above it, and repeats of it, are passed over."""
+    rows = iter(table)
+    first = list(islice(rows, HEADER_WITHIN))
+    start = max(range(len(first)), key=lambda index: len(columns.positions(first[index][1])))
+    header = first[start][1]
+    positions = columns.positions(header)
+    for place, cells in chain(first[start + 1 :], rows):
+        if any(str(cell).strip() for cell in cells[len(header) :]):
+            yield Row(place, {}, "has more cells than the header; put quotation marks round a cell that has a comma")
+        elif any(isinstance(cell, str) and not cell.isascii() and SURROGATE.search(cell) for cell in cells):
+            yield Row(place, {}, NOT_UTF8)
+        elif cells != header:
+            yield Row(place, {column: cells[index] for column, index in positions.items() if index < len(cells)})
+
+
+def cell_text(value: Any, column: str) -> str:
+    """A field as text. An id may be a number, and a DataFrame marks an empty cell with NaN."""
+    if isinstance(value, list | tuple | dict | bool):
+        raise Unreadable(f"has a {column!r} that is not text")
+    if value is None or str(value) == "<NA>" or value != value:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
