@@ -11,6 +11,7 @@ from slotfill.client.options import DEFAULTS, Choices, make_options
 from slotfill.core.errors import InputError
 from slotfill.core.records import Query
 from slotfill.core.settings import Device, Options, Precision, Preset, Settings
+from slotfill.formats.results import FORMATS
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 
@@ -124,9 +125,7 @@ def settings_of(args: Namespace) -> Settings:
 
 
 def add_output(parser: ArgumentParser) -> None:
-    from slotfill.formats.results import FORMATS
-
     group = parser.add_argument_group("output")
-    add_setting(group, "--format", choices=tuple(FORMATS), help="by default from the extension of -o, else table")
+    add_setting(group, "--format", choices=FORMATS, help="by default from the extension of -o, else table")
     group.add_argument("-o", "--output", type=path, metavar="FILE", help="write here instead of standard output")
     group.add_argument("--summary", type=path, metavar="FILE", help="also write each query's status and counts")

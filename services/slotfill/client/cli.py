@@ -18,6 +18,7 @@ COMMANDS = (
     "index",
     "text",
     "cache",
+    "train",
 )
 
 

@@ -12,6 +12,8 @@ from typing import TypeVar
 from slotfill.core.errors import InputError
 from slotfill.core.records import Answer
 from slotfill.core.settings import Options
+from slotfill.formats.quotes import cautions, counted
+from slotfill.formats.results import FORMATS, format_of, write_results, write_summary
 
 Item = TypeVar("Item")
 
@@ -25,10 +27,6 @@ def say(message: str) -> None:
     tqdm.write(_CONTROLS.sub(lambda control: ascii(control[0])[1:-1], message), sys.stderr)
 
 
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iterable[Item]:
     """The items, with a bar once they have taken a second, if standard error is a terminal."""
     from tqdm import tqdm
@@ -38,8 +36,6 @@ def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iter
 
 def check_output(args: Namespace) -> str:
     """The format to write. Call it before long work: it refuses a place that cannot be written."""
-    from slotfill.formats.results import FORMATS, format_of
-
     inputs = [getattr(args, "queries", None), getattr(args, "schema", None), *(getattr(args, "corpus", None) or ())]
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, (_destination(args), args.summary)):
@@ -61,8 +57,6 @@ def check_output(args: Namespace) -> str:
 
 def report(answers: Iterable[Answer], args: Namespace, options: Options, total: int | None = None) -> int:
     """Writes the answers where `add_output`'s arguments say, and returns the exit code."""
-    from slotfill.formats.results import write_results, write_summary
-
     format, path = check_output(args), _destination(args)
     on_screen = path is None and sys.stdout.isatty()
     seen: list[Answer] = []
@@ -71,8 +65,11 @@ def report(answers: Iterable[Answer], args: Namespace, options: Options, total: 
         # A bar and results cannot share a screen, so there the results wait for the bar.
         shown = progress(answers, "queries", total)
         for answer in list(shown) if on_screen else shown:
-            for caution in _cautions(answer, in_results=format == "table" and path is None):
-                say(f"{answer.query.name}: {caution}")
+            for skip in answer.skipped:
+                say(f"{answer.query.name}: Skipped {skip.source}: {skip.reason}")
+            if format != "table" or path:  # else the reader sees them in the table
+                for caution in cautions(replace(answer, skipped=())):
+                    say(f"{answer.query.name}: {caution}")
             seen.append(answer if args.summary else replace(answer, fills=()))
             yield answer
 
@@ -82,22 +79,9 @@ def report(answers: Iterable[Answer], args: Namespace, options: Options, total: 
     if skipped := {skip.source for answer in seen for skip in answer.skipped}:
         say(f"{counted(len(skipped), 'document')} could not be read.")
     if failed := sum(answer.status == "failed" for answer in seen):
-        say(f"{counted(failed, 'query', 'queries')} of {len(seen):,} failed.")
+        say(f"{failed:,} of {len(seen):,} queries failed.")
     return 1 if failed else 0
 
 
 def _destination(args: Namespace) -> Path | None:
     return None if args.output == Path("-") else args.output
-
-
-def _cautions(answer: Answer, in_results: bool) -> Iterator[str]:
-    for skip in answer.skipped:
-        yield f"skipped {skip.source}: {skip.reason}"
-    if answer.error:
-        yield f"failed: {answer.error}"
-    elif not in_results:
-        if answer.capped:
-            yield f"{answer.matched:,} documents match; only the best were read (--max-docs)."
-        if answer.status == "not found":
-            yield "not found in any document."
-        yield from answer.notes

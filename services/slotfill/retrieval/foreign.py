@@ -7,6 +7,8 @@ from typing import Any
 
 from slotfill.core.errors import InputError
 from slotfill.core.records import Document, Skipped
+from slotfill.formats.dates import iso_date
+from slotfill.formats.tabular import COLUMNS
 from slotfill.retrieval import layout
 from slotfill.retrieval.java import calling_java, lucene, open_directory
 
@@ -45,9 +47,12 @@ def _document(index: Path, fields: Any) -> Document | Skipped:
         raise InputError(
             f"{index}: this index does not store its documents. Anserini needs -storeRaw or -storeContents."
         )
-    if raw is not None and raw.lstrip().startswith("{"):
-        record = json.loads(raw)
-        return Document(
-            key, record.get("contents") or record.get("text") or "", record.get("date"), record.get("title")
-        )
-    return Document(key, contents) if raw is None else Document(key, raw, markup=True)
+    if raw is None:
+        return Document(key, contents)
+    try:
+        record = COLUMNS.pick(json.loads(raw))
+    except (ValueError, AttributeError):  # not a JSON object
+        return Document(key, raw, markup=raw.lstrip().startswith("<"))
+    if not isinstance(text := record.get("text", contents), str):
+        return Skipped(f"{index}, document {key!r}", "has no 'text' or 'contents'")
+    return Document(key, text, iso_date(str(record.get("date") or "")))

@@ -1,24 +1,23 @@
 """Lucene queries for a name. They are built from its words, so no name is ever read as query syntax."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 from typing import Any
 
-from slotfill.core.names import Words, name_words, organisation_name, person_name, search_forms
-from slotfill.core.records import EntityType, Query
+from slotfill.core.names import Words, name_words
+from slotfill.core.records import Query
 from slotfill.core.settings import Options
 from slotfill.retrieval import layout
 from slotfill.retrieval.java import lucene
+from slotfill.retrieval.spellings import spellings
 from slotfill.retrieval.terms import terms
 
-MOST_CLAUSES = 1000  # Lucene allows 1,024 in all
 EXACT_BOOST = 4.0
 
 
 def variants(query: Query) -> Any:
     """Documents that may hold the name or an alias in any spelling, the exact spelling first."""
     exact = [lucene("search.BoostQuery")(_phrase(name_words(name)), EXACT_BOOST) for name in query.names]
-    loose = dict.fromkeys(spelling for name in query.names for spelling in _spellings(name, query.type))
+    loose = dict.fromkeys(spelling for name in query.names for spelling in spellings(name, query.type))
     return combine("SHOULD", [*exact, *(_phrase(*spelling) for spelling in loose)])
 
 
@@ -47,7 +46,7 @@ def without_key(search: Any, key: str) -> Any:
 
 
 def combine(occur: str, parts: Iterable[Any]) -> Any:
-    return _build([(part, occur) for part in parts][:MOST_CLAUSES])
+    return _build([(part, occur) for part in parts])
 
 
 def _build(clauses: list[tuple[Any, str]]) -> Any:
@@ -59,25 +58,3 @@ def _build(clauses: list[tuple[Any, str]]) -> Any:
 
 def _phrase(words: Words, slop: int = 0) -> Any:
     return lucene("search.PhraseQuery")(slop, layout.TERMS, *terms(" ".join(words)).split() or [""])
-
-
-def _spellings(name: str, kind: EntityType) -> Iterator[tuple[Words, int]]:
-    """Word sequences, each with the number of other words that may stand within it."""
-    if kind == "ORG":
-        yield from ((form, 1) for form in search_forms(name, kind))
-        yield from ((form, 0) for form in _respaced(organisation_name(name)))
-        return
-    person = person_name(name)
-    room = max(3, len(person.given))  # middle names, particles, a nickname
-    yield from ((form, room if form[-1] == person.surname else 0) for form in search_forms(name, kind))
-    if initials := "".join(takewhile(lambda word: len(word) == 1, person.given)):
-        yield (initials, person.surname), room  # "J.K." is one term, "J. K." two
-        yield (*initials, person.surname), room
-
-
-def _respaced(words: Words) -> Iterator[Words]:
-    """With one space fewer, or one more in the first word: "Wal-Mart" and "Walmart"."""
-    for at in range(len(words) - 1):
-        yield (*words[:at], words[at] + words[at + 1], *words[at + 2 :])
-    for first in words[:1]:
-        yield from ((first[:cut], first[cut:], *words[1:]) for cut in range(2, min(len(first), 20) - 1))

@@ -13,6 +13,7 @@ from slotfill.retrieval import layout, queries
 from slotfill.retrieval.java import calling_java, lucene, open_directory
 
 ENOUGH_HITS = 50  # the paper's cascade loosens the search while there are fewer
+MOST_CLAUSES = 100_000  # Lucene's own 1,024 is too few for a long name with many aliases
 
 
 class Retrieval:
@@ -95,3 +96,4 @@ class Retrieval:
         self.close()
         self._reader, self._stored = reader, reader.storedFields()
         self._searcher = lucene("search.IndexSearcher")(reader.getContext())
+        self._searcher.setMaxClauseCount(MOST_CLAUSES)

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from slotfill.client import arguments
-from slotfill.client.output import counted
 from slotfill.core.settings import Settings
+from slotfill.formats.quotes import counted
 
 
 def register(commands: arguments.Commands) -> None:
@@ -20,7 +20,7 @@ def cache(args: Namespace) -> int:
         cache.clear()
     entries = cache.entries()
     size = f"{sum(entries.values()) / 2**20:,.1f} MiB of {cache.limit / 2**30:g} GiB"
-    print(f"{cache.home}: {counted(len(entries), 'entry', 'entries')}, {size}.")
+    print(f"{cache.home}: {counted(len(entries), 'item')}, {size}.")
     if args.action == "clear" and entries:
         print("What is left is in use by a running command.")
         return 1

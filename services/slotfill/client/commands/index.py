@@ -4,8 +4,9 @@ from argparse import Namespace
 from functools import partial
 
 from slotfill.client import arguments
-from slotfill.client.output import counted, progress, say
+from slotfill.client.output import progress, say
 from slotfill.core.errors import InputError
+from slotfill.formats.quotes import counted
 
 
 def register(commands: arguments.Commands) -> None:
