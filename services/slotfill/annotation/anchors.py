@@ -21,7 +21,9 @@ def anchored(sentence: Sentence, query: Query) -> Sentence:
     names = list(sentence.names)
     for first, stop in _occurrences(sentence, query):
         overlapping = [name for name in names if name.first < stop and first < name.stop]
-        whole = Name(min([first, *(n.first for n in overlapping)]), max([stop, *(n.stop for n in overlapping)]), query.type)
+        whole = Name(
+            min([first, *(n.first for n in overlapping)]), max([stop, *(n.stop for n in overlapping)]), query.type
+        )
         if not names_query(sentence, whole, query):
             if _inside_another(sentence, first, stop, overlapping, query.type):
                 continue

@@ -77,12 +77,17 @@ class Builtin:
             text = readable(document)
             spans = sentence_spans(text)
             texts = [text[start:end] for start, end in spans]
-            self._documents[key] = Segmented([start for start, _ in spans], texts, list(map(fold, texts)), document.markup)
+            self._documents[key] = Segmented(
+                [start for start, _ in spans], texts, list(map(fold, texts)), document.markup
+            )
         return self._documents[key]
 
     def _named(self, documents: list[Segmented], chosen: Sequence[Iterable[int]]) -> list[dict[int, Sentence]]:
         """The chosen sentences of each document with their names. The network reads a sentence once."""
-        keys = [{index: (parts.texts[index], parts.markup) for index in indexes} for parts, indexes in zip(documents, chosen)]
+        keys = [
+            {index: (parts.texts[index], parts.markup) for index in indexes}
+            for parts, indexes in zip(documents, chosen)
+        ]
         wanted = dict.fromkeys(key for document in keys for key in document.values())
         known = {key: self._sentences[key] for key in wanted if key in self._sentences}
         fresh = {key: tokenise(*key) for key in wanted if key not in known}

@@ -70,7 +70,9 @@ def _stated_sex(sentence: Sentence, name: Name) -> Sex | None:
     """As in "Mrs Roe" or "her son, Tom"."""
     before = [word.lower().rstrip(".") for word in sentence.words[max(0, name.first - 2) : name.first + 1]]
     before = [word for word in before if word != ","][-2:]
-    return next((SEX_OF_WORD[word] for word in before if word in SEX_OF_WORD and word not in ("his", "her", "him")), None)
+    return next(
+        (SEX_OF_WORD[word] for word in before if word in SEX_OF_WORD and word not in ("his", "her", "him")), None
+    )
 
 
 def _aliased(sentence: Sentence, index: int, name: Name, previous: tuple[Mention, Chain] | None) -> Chain | None:
@@ -88,7 +90,14 @@ def _aliased(sentence: Sentence, index: int, name: Name, previous: tuple[Mention
 
 def _best_claim(text: str, kind: NameType, sex: Sex | None, rivals: list[Chain]) -> Chain | None:
     claims = [
-        (strength, chain.type == kind, len(chain.mentions), -chain.mentions[0].sentence, -chain.mentions[0].first, chain)
+        (
+            strength,
+            chain.type == kind,
+            len(chain.mentions),
+            -chain.mentions[0].sentence,
+            -chain.mentions[0].first,
+            chain,
+        )
         for chain in rivals
         if not (sex and chain.sex and sex != chain.sex and len(name_words(text)) < 3)
         and (strength := _claim(text, kind, chain))
@@ -118,7 +127,12 @@ def _abbreviates(text: str, kind: NameType, full: str) -> bool:
         return kind != "LOC" or set(long[len(short) :]) <= TRADE_WORDS
     if long == short[: len(long)]:
         return kind == "ORG" and set(short[len(long) :]) <= TRADE_WORDS
-    return kind == "ORG" and short == long[-len(short) :] and "of" not in long[: -len(short)] and len(long) - len(short) < 3
+    return (
+        kind == "ORG"
+        and short == long[-len(short) :]
+        and "of" not in long[: -len(short)]
+        and len(long) - len(short) < 3
+    )
 
 
 def _join_early_short_forms(chains: list[Chain], by_word: dict[str, list[Chain]]) -> list[Chain]:
@@ -126,8 +140,12 @@ def _join_early_short_forms(chains: list[Chain], by_word: dict[str, list[Chain]]
     for chain in chains:
         text = chain.spellings[0]
         if len(chain.spellings) == len(name_words(text)) == 1:
-            later = [other for other in by_word[name_words(text)[0]][:MOST_RIVALS] if other is not chain and other.mentions]
-            if fuller := _best_claim(text, chain.type, chain.sex, [other for other in later if other.type == chain.type]):
+            later = [
+                other for other in by_word[name_words(text)[0]][:MOST_RIVALS] if other is not chain and other.mentions
+            ]
+            if fuller := _best_claim(
+                text, chain.type, chain.sex, [other for other in later if other.type == chain.type]
+            ):
                 fuller.mentions = sorted(fuller.mentions + chain.mentions, key=lambda m: (m.sentence, m.first))
                 chain.mentions = []
     return [chain for chain in chains if chain.mentions]

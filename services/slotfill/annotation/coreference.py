@@ -36,7 +36,11 @@ def resolve(sentences: Sequence[Sentence]) -> tuple[tuple[Mention, ...], ...]:
 
 
 def _resolve_sentence(
-    sentence: Sentence, index: int, names: list[tuple[Mention, Chain]], salience: dict[Chain, float], topic: Chain | None
+    sentence: Sentence,
+    index: int,
+    names: list[tuple[Mention, Chain]],
+    salience: dict[Chain, float],
+    topic: Chain | None,
 ) -> None:
     events: list[tuple[Mention, Chain] | Anaphor] = [*names, *anaphors(sentence)]
     events.sort(key=lambda event: event.first if isinstance(event, Anaphor) else event[0].first)
@@ -45,7 +49,10 @@ def _resolve_sentence(
         if isinstance(event, Anaphor):
             if not (antecedent := _antecedent(event, sentence, names, salience, topic, subject)):
                 continue
-            mention, chain = Mention(index, event.first, event.stop, "pronoun" if event.is_pronoun else "description"), antecedent
+            mention, chain = (
+                Mention(index, event.first, event.stop, "pronoun" if event.is_pronoun else "description"),
+                antecedent,
+            )
             chain.mentions.append(mention)
             chain.sex = chain.sex or SEX_OF_WORD.get(event.word)
         else:
@@ -61,7 +68,9 @@ def _resolve_sentence(
 def _can_be_subject(sentence: Sentence, mention: Mention) -> bool:
     if mention.kind == "pronoun":
         return sentence.words[mention.first].lower() in SUBJECT_PRONOUNS
-    before = [word.lower() for word in sentence.words[max(0, mention.first - 2) : mention.first] if word.lower() != "the"]
+    before = [
+        word.lower() for word in sentence.words[max(0, mention.first - 2) : mention.first] if word.lower() != "the"
+    ]
     following = sentence.words[mention.stop : mention.stop + 1]
     modifies = bool(following) and (following[0] in ("'s", "’s", "-") or following[0][0].isupper())
     return not modifies and not _PREPOSITIONS.intersection(before[-1:])
@@ -86,7 +95,9 @@ def _antecedent(
         speakers = (c for m, c in names if _SAYING.intersection(sentence.words[max(0, m.first - 1) : m.stop + 1]))
         if speaker := next(filter(agrees, speakers), None):
             return speaker
-    scores = {chain: weight * (1 if sex is None or chain.sex else 0.8) for chain, weight in salience.items() if agrees(chain)}
+    scores = {
+        chain: weight * (1 if sex is None or chain.sex else 0.8) for chain, weight in salience.items() if agrees(chain)
+    }
     if not anaphor.is_pronoun:
         for chain in scores:
             scores[chain] *= 3 if any(anaphor.word in name_words(spelling) for spelling in chain.spellings) else 1

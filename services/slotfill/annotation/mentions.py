@@ -60,6 +60,10 @@ def paper_mentions(query: Query, analysis: Analysis) -> list[Mention]:
     found = {}
     for chain in analysis.chains:
         texts = [analysis.sentences[m.sentence].clean(m.first, m.stop) for m in chain if m.kind == "name"]
-        if any(_is_part(name_words(text), name_words(name)) or is_acronym(text, name) for text in texts for name in query.names):
+        if any(
+            _is_part(name_words(text), name_words(name)) or is_acronym(text, name)
+            for text in texts
+            for name in query.names
+        ):
             found |= {(mention.sentence, mention.first): mention for mention in chain}
     return [mention for _, mention in sorted(found.items())]

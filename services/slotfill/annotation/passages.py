@@ -53,12 +53,15 @@ def fullest_names(analysis: Analysis) -> dict[str, Quote]:
     """For each name that has a longer form in its chain, that form."""
     fullest = {}
     for chain in analysis.chains:
-        names = {}
+        names: dict[str, Quote] = {}
         for mention in chain:
             if mention.kind == "name":
                 sentence = analysis.sentences[mention.sentence]
-                quote = Quote(sentence.offsets(mention.first, mention.stop)[0], sentence.quote(mention.first, mention.stop))
-                names.setdefault(sentence.clean(mention.first, mention.stop), quote)
+                value, offsets = (
+                    sentence.clean(mention.first, mention.stop),
+                    sentence.offsets(mention.first, mention.stop),
+                )
+                names.setdefault(value, Quote(value, *offsets, sentence.text, sentence.start))
         longest = max(names, key=lambda name: len(name_words(name)), default="")
         fullest |= {name: names[longest] for name in names if len(name_words(name)) < len(name_words(longest))}
     return fullest

@@ -30,7 +30,7 @@ class Annotation:
     def annotate(self, pairs: Sequence[tuple[Query, Document]], options: Options) -> list[Reading]:
         annotator = self._annotator(options.annotator)
         readings = [_reading(*pair, analysis, options) for pair, analysis in zip(pairs, annotator.analyse(pairs))]
-        if options.needs:
+        if options.needs or options.preset == "paper":  # whose validation goes by tags
             return _parsed(readings, annotator)
         return readings
 
@@ -49,13 +49,20 @@ def _reading(query: Query, document: Document, analysis: Analysis, options: Opti
     if not passages:
         return Reading(query, document.id)
     keywords = keywords_of(query, passages)
-    return Reading(query, document.id, document.date, document.markup, True, passages, fullest_names(analysis), keywords)
+    return Reading(
+        query, document.id, document.date, document.markup, True, passages, fullest_names(analysis), keywords
+    )
 
 
 def _parsed(readings: list[Reading], annotator: Annotator) -> list[Reading]:
     """The readings with tags and trees, which only the sentences of passages need."""
-    parsed = iter(annotator.parse([s for reading in readings for passage in reading.passages for s in passage.sentences]))
+    parsed = iter(
+        annotator.parse([s for reading in readings for passage in reading.passages for s in passage.sentences])
+    )
     return [
-        replace(reading, passages=tuple(replace(p, sentences=tuple(islice(parsed, len(p.sentences)))) for p in reading.passages))
+        replace(
+            reading,
+            passages=tuple(replace(p, sentences=tuple(islice(parsed, len(p.sentences)))) for p in reading.passages),
+        )
         for reading in readings
     ]

@@ -9,6 +9,8 @@ from slotfill.core.settings import Settings
 
 
 class Classifier(Protocol):
+    """It may also have a `threshold`: the score from which its candidates are worth showing."""
+
     requires: ClassVar[tuple[Layer, ...]]  # annotations beyond tokens, names and mentions
     files: ClassVar[tuple[str, ...]]  # the model files that its results depend on
 

@@ -10,7 +10,9 @@ from slotfill.core.names import fold
 
 _NAME = r"([A-Z][^\W\d_A-Z]{2,})"
 # A full name and the next pronoun, with no other capitalised word between them.
-_BEFORE_PRONOUN = re.compile(rf"(?<![A-Za-z] [A-Z])\b{_NAME}(?: [A-Z]\w+){{1,2}}\b[^A-Z\n]{{0,120}}?\b([Hh]e|[Hh]is|[Ss]he|[Hh]er)\b")
+_BEFORE_PRONOUN = re.compile(
+    rf"(?<![A-Za-z] [A-Z])\b{_NAME}(?: [A-Z]\w+){{1,2}}\b[^A-Z\n]{{0,120}}?\b([Hh]e|[Hh]is|[Ss]he|[Hh]er)\b"
+)
 _AFTER_NOUN = re.compile(rf"\b({'|'.join(word for word in SEX_OF_WORD if len(word) > 3)}|son),? {_NAME}")
 
 

@@ -49,7 +49,9 @@ def fit(
     device = next(network.parameters()).device
     done, saved = _restore(checkpoint, run, network, optimiser), time.monotonic()
     network.train()
-    with tqdm(total=len(batches), initial=done, desc=checkpoint.stem, unit="step", mininterval=2, smoothing=0.02) as bar:
+    with tqdm(
+        total=len(batches), initial=done, desc=checkpoint.stem, unit="step", mininterval=2, smoothing=0.02
+    ) as bar:
         mean_loss = None
         for step in range(done, len(batches)):
             chance = random.Random(f"{schedule.seed}/{step}")
@@ -86,7 +88,9 @@ def _optimiser(network: nn.Module) -> torch.optim.Optimizer:
     """Two groups: the pretrained encoder, and everything new."""
     trained = {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
     pretrained = {name for name in trained if name.startswith("encoder.") and ".shapes." not in name}
-    groups = [[parameter for name, parameter in trained.items() if (name in pretrained) == old] for old in (True, False)]
+    groups = [
+        [parameter for name, parameter in trained.items() if (name in pretrained) == old] for old in (True, False)
+    ]
     return torch.optim.AdamW([{"params": group} for group in groups], betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
 

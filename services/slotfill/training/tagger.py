@@ -69,7 +69,9 @@ def train_tagger(
     swapper = NameSwapper(sentence for group in groups for sentence in group.sentences)
 
     def loss_of(batch: list[Group], chance: random.Random) -> Tensor:
-        texts = [swapper.swapped(g.sentences, chance) if chance.random() < SWAPPED_SHARE else g.sentences for g in batch]
+        texts = [
+            swapper.swapped(g.sentences, chance) if chance.random() < SWAPPED_SHARE else g.sentences for g in batch
+        ]
         views = [_without_names(view) if chance.random() < HIDDEN_NAMES_SHARE else view for view in _views(batch)]
         return _loss(batch, network.slots, *network([Pieces.of(text) for text in texts], views))
 
@@ -145,6 +147,10 @@ def _loss(batch: list[Group], slots: list[str], scores: Tensor, link_scores: Ten
     targets, weights = (on_device(np.vstack(arrays), scores.device) for arrays in zip(*parts))
     links = on_device(np.hstack([_links(example) for group in batch for example in group.examples]), scores.device)
     coarse = [scores[:, [slots.index(level) for level in levels]].logsumexp(1) for levels in COARSE_SLOTS.values()]
-    loss = functional.binary_cross_entropy_with_logits(torch.column_stack([scores, *coarse]), targets, weights, reduction="sum")
-    link_loss = functional.binary_cross_entropy_with_logits(link_scores, links.clamp(min=0), (links >= 0).float(), reduction="sum")
+    loss = functional.binary_cross_entropy_with_logits(
+        torch.column_stack([scores, *coarse]), targets, weights, reduction="sum"
+    )
+    link_loss = functional.binary_cross_entropy_with_logits(
+        link_scores, links.clamp(min=0), (links >= 0).float(), reduction="sum"
+    )
     return (loss + LINK_WEIGHT * link_loss) / 1000

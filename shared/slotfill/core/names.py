@@ -92,7 +92,9 @@ def person_name(name: str) -> PersonName:
     while len(words) > 1 and words[0] in HONORIFICS:
         del words[0]
     generation = words.pop() if len(words) > 1 and words[-1] in GENERATIONS else ""
-    return PersonName(tuple(words[:-1]), "".join(words[-1:]), {"junior": "jr", "senior": "sr"}.get(generation, generation))
+    return PersonName(
+        tuple(words[:-1]), "".join(words[-1:]), {"junior": "jr", "senior": "sr"}.get(generation, generation)
+    )
 
 
 @lru_cache(maxsize=100_000)

@@ -39,7 +39,9 @@ class Sentence:
     def clean(self, first: int, stop: int) -> str:
         """A span of tokens with markup decoded and white space collapsed."""
         spaced = (
-            self.words[index] if index == first or self.starts[index] == self.ends[index - 1] else " " + self.words[index]
+            self.words[index]
+            if index == first or self.starts[index] == self.ends[index - 1]
+            else " " + self.words[index]
             for index in range(first, stop)
         )
         return "".join(spaced)
@@ -102,10 +104,13 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """Characters of the document, from `start` on."""
+    """A name, where it lies in the document, and the sentence that holds it."""
 
+    value: str
     start: int
-    text: str
+    end: int
+    sentence: str
+    sentence_start: int
 
 
 @dataclass(frozen=True, slots=True)

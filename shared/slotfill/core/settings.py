@@ -15,6 +15,7 @@ Preset = Literal["default", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
 
+MIN_CONFIDENCE = 0.45
 SHIPPED_MODELS = Path(__file__).parent.parent / "neural" / "models"
 
 
@@ -26,7 +27,7 @@ class Options:
     classifier: str = "transformer"
     needs: tuple[Layer, ...] = ()  # what that classifier asks of annotation
     preset: Preset = "default"
-    min_confidence: float | None = None  # none means the classifier's own threshold
+    min_confidence: float | None = None  # none means `MIN_CONFIDENCE`
     max_docs: int = 1000
     since: str | None = None  # YYYY-MM-DD, inclusive
     until: str | None = None

@@ -60,7 +60,9 @@ class Pieces:
                 pieces = word_pieces(word)
                 heads.append(len(ids))
                 ids += pieces
-                shapes.append((_FIRST if before is None else _GLUED if start == before else _SPACED) + letter_case(word))
+                shapes.append(
+                    (_FIRST if before is None else _GLUED if start == before else _SPACED) + letter_case(word)
+                )
                 shapes += [1] * (len(pieces) - 1)
         return cls([*ids, CLOSING], [*shapes, 0], heads)
 

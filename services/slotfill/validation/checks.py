@@ -1,0 +1,86 @@
+"""From one document's candidates to claims."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from slotfill.core.names import name_words, organisation_name, person_name
+from slotfill.core.passages import Candidate, Passage, Reading
+from slotfill.core.places import level_of
+from slotfill.core.records import Query
+from slotfill.core.slots import COARSE_SLOTS, SLOTS, Slot
+from slotfill.validation.claims import Claim, evidence_of
+from slotfill.validation.spans import checked
+
+_LEVELS = {level: levels for levels in COARSE_SLOTS.values() for level in levels}
+
+
+def claims_of(reading: Reading, slots: Mapping[str, Slot]) -> Iterator[Claim]:
+    for passage in reading.passages:
+        for candidate in _one_level_each(passage):
+            slot = slots.get(candidate.slot)
+            result = slot and checked(candidate, slot, passage.sentences[candidate.sentence], reading.date)
+            if not (slot and result):
+                continue
+            span, value = result
+            claim = Claim(slot, value, span.score, evidence_of(reading, passage, span))
+            if slot.values == ("alias",):
+                if _is_alias(value, reading.query):
+                    yield claim
+            elif not {"person", "organisation"}.intersection(slot.values):
+                yield claim
+            elif not _is_the_entity(span, value, passage, reading.query):
+                yield _in_full(claim, reading)
+
+
+def _one_level_each(passage: Passage) -> Iterator[Candidate]:
+    """A place is a city, a province or a country: the gazetteer says which if it can, else the best score does."""
+    places = defaultdict(list)
+    for candidate in passage.candidates:
+        if candidate.slot in _LEVELS:
+            places[_LEVELS[candidate.slot], candidate.sentence, candidate.first, candidate.stop].append(candidate)
+        else:
+            yield candidate
+    for (levels, sentence, first, stop), rivals in places.items():
+        best = max(rivals, key=lambda rival: rival.score)
+        name = passage.sentences[sentence].clean(first, stop)
+        if name_words(name)[-1:] == ("county",):
+            continue
+        level = level_of(name)
+        slot = next((slot for slot in levels if SLOTS[slot].values == (level,)), best.slot)
+        rest = sum(rival.score for rival in rivals) - best.score
+        yield replace(best, slot=slot, score=best.score + (1 - best.score) * min(1, rest))
+
+
+def _is_alias(value: str, query: Query) -> bool:
+    """Not the name itself, nor a mere part of it."""
+    if query.type == "PER":
+        alias, name = person_name(value), person_name(query.name)
+        return alias != name and not alias.shortens(name)
+    words, own = organisation_name(value), organisation_name(query.name)
+    return words != own[: len(words)]
+
+
+def _is_the_entity(span: Candidate, value: str, passage: Passage, query: Query) -> bool:
+    return name_words(value) == name_words(query.name) or any(
+        mention.kind == "name"
+        and (mention.sentence, mention.first, mention.stop) == (span.sentence, span.first, span.stop)
+        and set(name_words(value)) <= set(name_words(query.name))
+        for mention in passage.mentions
+    )
+
+
+def _in_full(claim: Claim, reading: Reading) -> Claim:
+    """ "Roe" as "Ann Roe", where the document says so."""
+    fullest = reading.fullest.get(claim.value)
+    if fullest is None or name_words(fullest.value) == name_words(reading.query.name):
+        return claim
+    introduction = replace(
+        claim.evidence,
+        start=fullest.start,
+        end=fullest.end,
+        text=fullest.sentence[fullest.start - fullest.sentence_start : fullest.end - fullest.sentence_start],
+        sentence=fullest.sentence,
+        sentence_start=fullest.sentence_start,
+    )
+    return replace(claim, value=fullest.value, introduction=introduction)

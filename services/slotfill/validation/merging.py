@@ -1,0 +1,110 @@
+"""Merges the claims for one slot into fills, and weighs their evidence."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from slotfill.core.dates import dates_agree
+from slotfill.core.names import acronyms, is_acronym, is_variant, name_words, organisation_name, person_name
+from slotfill.core.odds import log_odds, probability
+from slotfill.core.places import canonical
+from slotfill.core.records import Fill
+from slotfill.core.slots import Slot
+from slotfill.validation.claims import Claim
+
+SUPPORT = 0.8  # log odds gained as the other evidence grows by a factor of e
+SAME_DOCUMENT = 0.5  # weight of a second sentence of one document, against one of another
+MOST_EVIDENCE = 10
+MOST_COMPARED = 50  # earlier values that share a word with a new one
+
+
+def merged(slot: Slot, claims: Sequence[Claim]) -> list[Fill]:
+    """One fill for each distinct value, the surest first."""
+    by_value = defaultdict(list)
+    for claim in sorted(claims, key=_strength):
+        by_value[claim.value].append(claim)
+    groups: dict[str, list[Claim]] = {}
+    by_key: dict[str, list[str]] = defaultdict(list)
+    for value, own in by_value.items():
+        keys = _keys(slot, value)
+        earlier = sorted(
+            {other for key in keys for other in by_key[key][:MOST_COMPARED]}, key=lambda v: _strength(groups[v][0])
+        )
+        if same := next((other for other in earlier if same_value(slot, value, other)), None):
+            groups[same] += own
+        else:
+            groups[value] = own
+            for key in keys:
+                by_key[key].append(value)
+    return sorted(
+        (_fill(slot, sorted(group, key=_strength)) for group in groups.values()), key=lambda f: (-f.confidence, f.value)
+    )
+
+
+def _strength(claim: Claim) -> tuple[float, str, int]:
+    """Rounded, so that the last bits of a score do not decide the order."""
+    return -round(claim.score, 2), claim.evidence.doc, claim.evidence.start
+
+
+def _keys(slot: Slot, value: str) -> set[str]:
+    """Two values can be the same only if they share one of these."""
+    if slot.values == ("date",):
+        return {""}
+    words = name_words(value)
+    return {*words, "".join(words), *acronyms(value), _place(slot, value)} - {""}
+
+
+def _place(slot: Slot, value: str) -> str:
+    return canonical(value) if slot.values[0] in ("province", "country") or slot.name == "per:origin" else ""
+
+
+def same_value(slot: Slot, one: str, other: str) -> bool:
+    if "".join(name_words(one)) == "".join(name_words(other)):
+        return True
+    if slot.values == ("date",):
+        return dates_agree(one, other)
+    if place := _place(slot, one):
+        return place == _place(slot, other)
+    if slot.values == ("alias",):
+        return organisation_name(one) == organisation_name(other)
+    if "person" in slot.values:
+        first, second = person_name(one), person_name(other)
+        if (
+            (first.fits(second) and first.generation == second.generation)
+            or first.shortens(second)
+            or second.shortens(first)
+        ):
+            return True
+    if slot.values == ("person",):
+        return False
+    pairs = ((one, other), (other, one))
+    return any(is_acronym(a, b) or ("organisation" in slot.values and is_variant(a, b, "ORG")) for a, b in pairs)
+
+
+def _fill(slot: Slot, claims: list[Claim]) -> Fill:
+    best = max(claim.score for claim in claims)
+    shown = claims[0]
+    if slot.values in (("date",), ("person",)):
+        shown = max(
+            (claim for claim in claims if claim.score >= best / 2), key=lambda claim: _fullness(slot, claim.value)
+        )
+    spans = [shown.evidence, shown.introduction, *(claim.evidence for claim in claims if claim.score >= best / 3)]
+    evidence = {(span.doc, span.start): span for span in reversed(spans) if span}
+    ordered = dict.fromkeys((span.doc, span.start) for span in spans if span)
+    return Fill(slot.name, shown.value, _confidence(claims), tuple(evidence[key] for key in ordered)[:MOST_EVIDENCE])
+
+
+def _fullness(slot: Slot, value: str) -> int:
+    return -value.count("X") if slot.values == ("date",) else min(2, len(name_words(value)))
+
+
+def _confidence(claims: list[Claim]) -> float:
+    """The best score, raised by other sentences. A reprinted sentence counts once, and weak hints hardly at all."""
+    sentences, documents, support = set(), set(), 0.0
+    for claim in claims:
+        words = tuple(claim.evidence.sentence.lower().split())
+        if sentences and words not in sentences:
+            support += claim.score**2 * (SAME_DOCUMENT if claim.evidence.doc in documents else 1)
+        sentences.add(words)
+        documents.add(claim.evidence.doc)
+    return round(probability(log_odds(max(claim.score for claim in claims)) + SUPPORT * math.log1p(2 * support)), 3)
