@@ -78,7 +78,7 @@ def write_results(answers: Iterable[Answer], format: str, path: Path | None, opt
     elif format == "html":
         from slotfill.formats.report import report
 
-        pieces = report(answers, options)
+        pieces = report(answers)
     elif format == "jsonl":
         pieces = _json_lines(rows(answers))
     elif format == "csv":
