@@ -11,7 +11,7 @@ from slotfill.core.records import Query
 DOUBT_REACH = 2  # sentences after a mention in which an anaphor that was linked elsewhere may yet be the entity's
 
 
-def special_mentions(query: Query, analysis: Analysis) -> list[Mention]:
+def special_mentions(query: Query, analysis: Analysis, offset: int | None = None) -> list[Mention]:
     """The chains that name the entity in full; a document that only shares a word with the name has none."""
     anchors = {
         (index, name.first): Mention(index, name.first, name.stop, "name")
@@ -19,6 +19,9 @@ def special_mentions(query: Query, analysis: Analysis) -> list[Mention]:
         for name in sentence.names
         if names_query(sentence, name, query)
     }
+    if offset is not None:  # the query points at one of them
+        spans = {key: analysis.sentences[m.sentence].offsets(m.first, m.stop) for key, m in anchors.items()}
+        anchors = {key: anchors[key] for key, (start, end) in spans.items() if start <= offset < end} or anchors
     found = dict(anchors)
     for chain in analysis.chains:
         if any((mention.sentence, mention.first) in anchors for mention in chain):

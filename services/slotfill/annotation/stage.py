@@ -44,7 +44,10 @@ class Annotation:
 
 
 def _reading(query: Query, document: Document, analysis: Analysis, options: Options) -> Reading:
-    mentions = (paper_mentions if options.preset == "paper" else special_mentions)(query, analysis)
+    if options.preset == "paper":
+        mentions = paper_mentions(query, analysis)
+    else:
+        mentions = special_mentions(query, analysis, query.offset if document.id == query.docid else None)
     passages = passages_of(analysis.sentences, mentions)
     if not passages:
         return Reading(query, document.id)

@@ -17,6 +17,7 @@ class Query:
     docid: str | None = None  # a document about this bearer of the name, rather than a namesake
     context: str | None = None  # or a few words that tell them apart
     ignore: tuple[str, ...] = ()  # slots to leave out
+    offset: int | None = None  # where the name stands in that document, should others there bear it too
 
     @property
     def names(self) -> tuple[str, ...]:

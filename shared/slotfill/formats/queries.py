@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from slotfill.core.errors import InputError
+from slotfill.core.names import GENERATIONS, LEGAL_FORMS, name_words
 from slotfill.core.records import EntityType, Query
 from slotfill.core.slots import SLOTS, known_slot
 from slotfill.formats import limits, rowfiles
@@ -23,6 +24,7 @@ COLUMNS = Columns(
     docid="documentid",
     context="",
     ignore="",
+    offset="beg",
 )
 _TYPE_WORDS: dict[EntityType, str] = {
     "PER": "per person persons people individual human",
@@ -31,6 +33,8 @@ _TYPE_WORDS: dict[EntityType, str] = {
 }
 _TYPES = {word: kind for kind, words in _TYPE_WORDS.items() for word in words.split()}
 _IGNORABLE = [*SLOTS, *(name for slot in SLOTS.values() for name in slot.tac2012)]
+_ALIAS_COMMA = re.compile(rf",(?!\s*(?:{'|'.join(GENERATIONS | LEGAL_FORMS)})\.?\s*(?:,|$))", re.I)
+_NO_ALIAS = {(), ("n", "a"), ("none",), ("null",)}  # what people put in an empty cell
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff\x00-\x08\x0e-\x1b\x7f]")
 
 
@@ -89,20 +93,19 @@ def _query(fields: Mapping[str, Any], default: EntityType | None) -> Query:
     kind = entity_type(written) if written else default
     if not kind:
         raise Unreadable(f"gives no type for {name!r}; add a 'type' column, or pass --type person or --type org")
-    # A person's name has a comma only as "Varga, Ines" or before "Jr.", and a firm's before "Inc.".
-    aliases = _items(fields.get("aliases"), "aliases", r"[;|\n]|,(?!\s*(?i:jr|sr|inc|ltd|llc|llp|plc|co|corp)\b)")
-    if len(aliases) > limits.ALIASES:
-        raise Unreadable(f"has more than the limit of {limits.ALIASES} aliases")
-    ignore = [known_slot(slot, _IGNORABLE) for slot in _items(fields.get("ignore"), "ignore", r"[\s,;|]")]
-    ignore += [slot.name for slot in SLOTS.values() if slot.tac2012 and set(slot.tac2012) <= set(ignore)]
+    docid = well_formed(cell_text(fields.get("docid"), "docid")).strip()
+    offset = _text(fields.get("offset"), "offset") if docid else ""
+    if offset and not offset.removeprefix("-").isdecimal():
+        raise Unreadable(f"has the offset {offset!r}, which is not a whole number")
     return Query(
         _text(fields.get("id"), "id"),
         name,
         kind,
-        tuple(alias for alias in aliases if alias != name and any(map(str.isalnum, alias))),
-        well_formed(cell_text(fields.get("docid"), "docid")).strip()[: limits.ID_CHARACTERS + 1] or None,
+        _aliases(fields.get("aliases"), name),
+        docid[: limits.ID_CHARACTERS + 1] or None,
         _text(fields.get("context"), "context", limits.ID_CHARACTERS) or None,
-        tuple(ignore),
+        _ignored(fields.get("ignore")),
+        int(offset) if offset.isdecimal() else None,
     )
 
 
@@ -113,12 +116,31 @@ def _text(value: Any, column: str, limit: int = limits.NAME_CHARACTERS) -> str:
     return text
 
 
-def _items(value: Any, column: str, separator: str) -> list[str]:
-    """A list, or the parts of a cell. Where a cell has semicolons or bars, its commas separate nothing."""
-    if not isinstance(value, list | tuple):
-        text = cell_text(value, column)
-        value = re.split(r"[;|\n]" if column == "aliases" and re.search(r"[;|\n]", text) else separator, text)
+def _items(value: Any, column: str, split: Callable[[str], list[str]]) -> list[str]:
+    """The items of a list, or of a cell that holds one."""
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+        value = split(cell_text(value, column))
     return list(dict.fromkeys(filter(None, (_text(item, column) for item in value))))
+
+
+def _aliases(value: Any, name: str) -> tuple[str, ...]:
+    def split(cell: str) -> list[str]:
+        """Commas part aliases only where nothing else does, and never in "Varga, Ines" or "Norvik, Inc."."""
+        parts = re.split(r"[;|\n]", cell)
+        inverted = cell.count(",") == 1 and name_words(cell.partition(",")[2]) == name_words(name)[:-1]
+        return parts if len(parts) > 1 or inverted else _ALIAS_COMMA.split(cell)
+
+    aliases = _items(value, "aliases", split)
+    if len(aliases) > limits.ALIASES:
+        raise Unreadable(f"has more than the limit of {limits.ALIASES} aliases")
+    return tuple(alias for alias in aliases if alias != name and name_words(alias) not in _NO_ALIAS)
+
+
+def _ignored(value: Any) -> tuple[str, ...]:
+    """The slots to leave out. 2012's two names for one slot each leave out their own lines, and together the slot."""
+    names = [known_slot(name, _IGNORABLE) for name in _items(value, "ignore", re.compile(r"[\s,;|]").split)]
+    merged = [slot.name for slot in SLOTS.values() if slot.tac2012 and set(slot.tac2012) <= set(names)]
+    return tuple(dict.fromkeys(names + merged))
 
 
 def _rows(source: Source) -> Iterator[Row]:
