@@ -4,12 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from slotfill.client.cluster import Cluster as Cluster
-
     from slotfill.client.api import SlotFiller as SlotFiller
     from slotfill.client.api import as_queries as as_queries
     from slotfill.client.api import fill as fill
     from slotfill.client.archive import build_index as build_index
+    from slotfill.client.cluster import Cluster as Cluster
     from slotfill.client.options import make_options as make_options
     from slotfill.core.errors import SlotfillError as SlotfillError
     from slotfill.core.records import Answer as Answer

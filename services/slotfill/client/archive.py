@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
 from slotfill.client.cache import Cache
+from slotfill.client.options import iso_day
 from slotfill.core.errors import InputError
 from slotfill.core.records import Document, Skipped
 from slotfill.retrieval import corpora, layout
@@ -73,6 +75,6 @@ def _documents(texts: Texts) -> Iterator[Document | Skipped]:
         if isinstance(text, str):
             yield Document(str(key), text)
         elif isinstance(text, Document):
-            yield text
+            yield replace(text, id=str(text.id), date=iso_day(text.date))
         else:
             yield Skipped(f"text {key}", f"it is a {type(text).__name__}, not a string")

@@ -18,6 +18,11 @@ COMMANDS = (
     "index",
     "text",
     "cache",
+    "up",
+    "worker",
+    "batches",
+    "status",
+    "doctor",
     "train",
 )
 
@@ -61,5 +66,5 @@ class _Sayer(logging.Handler):
     """Shows the library's warnings, unless the command has set up logging of its own."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not logging.root.handlers:
+        if not any(getattr(handler, "stream", None) is sys.stderr for handler in logging.root.handlers):
             say(record.getMessage())

@@ -42,7 +42,7 @@ def make_options(**choices: Unpack[Choices]) -> Options:
         raise InputError(f"The least confidence must lie between 0 and 1, not {confidence:g}.")
     if max_docs is not None and max_docs < 1:
         raise InputError(f"The number of documents to read must be at least 1, not {max_docs}.")
-    since, until = _day(choices.get("since")), _day(choices.get("until"))
+    since, until = iso_day(choices.get("since")), iso_day(choices.get("until"))
     if since and until and since > until:
         raise InputError(f"No date is both since {since} and until {until}.")
     return Options(
@@ -73,7 +73,7 @@ def _slots(names: str | Iterable[str], schema: tuple[Slot, ...]) -> tuple[str, .
     return tuple(dict.fromkeys(known_slot(name, known) for name in listed))
 
 
-def _day(day: str | datetime.date | None) -> str | None:
+def iso_day(day: str | datetime.date | None) -> str | None:
     if day is None:
         return None
     try:

@@ -65,8 +65,10 @@ def _jnius() -> Any:
         os.environ["JAVA_HOME"] = str(java_home())
         jnius_config.add_options(*OPTIONS)
         jnius_config.add_classpath(str(anserini_jar()))
-    import jnius
-
+    try:
+        import jnius
+    except (RuntimeError, SystemError) as error:
+        raise SetupError(f"The Java at {java_home()} does not start. Set JAVA_HOME to another, or unset it.") from error
     return jnius
 
 
@@ -76,6 +78,7 @@ def java(name: str) -> Any:
 
 
 def lucene(name: str) -> Any:
+    """Pyjnius tells overloads apart only by an argument's exact class, so check each new call against the jar."""
     return java(f"org.apache.lucene.{name}")
 
 
@@ -83,9 +86,10 @@ def lucene(name: str) -> Any:
 def calling_java(index: Path) -> Iterator[None]:
     """Lets one thread in at a time, and turns Java's exceptions into one line about the index."""
     with _lock:
+        jnius = _jnius()
         try:
             yield
-        except _jnius().JavaException as error:
+        except jnius.JavaException as error:
             if error.classname == "org.apache.lucene.store.LockObtainFailedException":
                 raise SetupError(f"{index}: another process is writing this index. Wait for it to end.") from error
             cause = " ".join(f"{error.classname}: {error.innermessage}".split())

@@ -18,7 +18,7 @@ def variants(query: Query) -> Any:
     """Documents that may hold the name or an alias in any spelling, the exact spelling first."""
     exact = [lucene("search.BoostQuery")(_phrase(name_words(name)), EXACT_BOOST) for name in query.names]
     loose = dict.fromkeys(spelling for name in query.names for spelling in spellings(name, query.type))
-    return combine("SHOULD", [*exact, *(_phrase(*spelling) for spelling in loose)])
+    return combine("SHOULD", [*exact, *(_near(*spelling) for spelling in loose)])
 
 
 def cascade(query: Query) -> Iterator[Any]:
@@ -37,12 +37,12 @@ def within_dates(search: Any, options: Options) -> Any:
     return _build([(search, "MUST"), (dates, "FILTER")])
 
 
-def by_key(key: str) -> Any:
-    return lucene("search.TermQuery")(lucene("index.Term")(layout.KEY, layout.escape(key)))
+def exactly(field: str, value: str) -> Any:
+    return lucene("search.TermQuery")(lucene("index.Term")(field, layout.escape(value)))
 
 
 def without_key(search: Any, key: str) -> Any:
-    return _build([(search, "MUST"), (by_key(key), "MUST_NOT")])
+    return _build([(search, "MUST"), (exactly(layout.KEY, key), "MUST_NOT")])
 
 
 def combine(occur: str, parts: Iterable[Any]) -> Any:
@@ -56,5 +56,18 @@ def _build(clauses: list[tuple[Any, str]]) -> Any:
     return builder.build()
 
 
-def _phrase(words: Words, slop: int = 0) -> Any:
-    return lucene("search.PhraseQuery")(slop, layout.TERMS, *terms(" ".join(words)).split() or [""])
+def _phrase(words: Words) -> Any:
+    return lucene("search.PhraseQuery")(0, layout.TERMS, *_terms(words))
+
+
+def _near(words: Words, room: int) -> Any:
+    """The words in order, with at most `room` others among them. A sloppy phrase would take them in any order."""
+    if not room or len(words) < 2:
+        return _phrase(words)
+    intervals = lucene("queries.intervals.Intervals")
+    ordered = intervals.ordered(*map(intervals.term, _terms(words)))
+    return lucene("queries.intervals.IntervalQuery")(layout.TERMS, intervals.maxgaps(room, ordered))
+
+
+def _terms(words: Words) -> list[str]:
+    return terms(" ".join(words)).split() or [""]

@@ -35,7 +35,7 @@ class Retrieval:
                 if (matched := searcher.count(search)) >= ENOUGH_HITS:
                     break
             own: tuple[str, ...] = ()
-            if query.docid is not None and searcher.count(queries.by_key(query.docid)):
+            if query.docid is not None and searcher.count(queries.exactly(layout.KEY, query.docid)):
                 own, search = (query.docid,), queries.without_key(search, query.docid)
                 matched = searcher.count(search)
             return Hits((*own, *self._best(search, min(matched, options.max_docs - len(own)))), matched + len(own))
@@ -48,7 +48,7 @@ class Retrieval:
         """As `fetch`, with one document in memory at a time."""
         for number, key in enumerate(keys):
             with self._latest(refresh=number == 0) as searcher:
-                hits = searcher.search(queries.by_key(key), 1).scoreDocs
+                hits = searcher.search(queries.exactly(layout.KEY, key), 1).scoreDocs
                 stored = [self._stored.document(hit.doc).getBinaryValue(layout.STORED).bytes.tostring() for hit in hits]
             yield from (layout.unpack(key, value) for value in stored)
 

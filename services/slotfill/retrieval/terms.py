@@ -34,4 +34,4 @@ def _fold_run(run: str) -> str:
 
 @lru_cache(maxsize=10_000)
 def _folded(run: str) -> str:
-    return _NOT_WORD.sub(" ", fold(run).replace("’", "'").replace("ʼ", "'"))
+    return _NOT_WORD.sub(" ", fold(run).replace("’", "'"))

@@ -9,6 +9,7 @@ from slotfill.core.errors import InputError
 from slotfill.core.records import Document, Skipped
 from slotfill.retrieval import layout
 from slotfill.retrieval.java import calling_java, java, lucene, open_directory
+from slotfill.retrieval.queries import exactly
 from slotfill.retrieval.terms import document_terms
 
 BUFFER_MB = 64.0
@@ -73,7 +74,7 @@ class Writer:
 
     def remove_source(self, source: str) -> None:
         with calling_java(self._index):
-            self._writer.deleteDocuments(self._term(layout.SOURCE, layout.escape(source)))
+            self._writer.deleteDocuments(exactly(layout.SOURCE, source))
 
     def clear(self) -> None:
         with calling_java(self._index):

@@ -33,4 +33,5 @@ def answer_of(
         named=sum(reading.named for reading in readings),
         capped=hits.capped,
         skipped=tuple(skipped),
+        error="No document that matched could be read." if skipped and len(skipped) >= len(hits.keys) else None,
     )

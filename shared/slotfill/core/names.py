@@ -29,8 +29,9 @@ _NICKNAMES = [
     word_set(group)
     for group in """william bill billy will|robert bob bobby rob|richard dick rick rich|james jim jimmy|john jack johnny
     |joseph joe|thomas tom tommy|michael mike|edward ed ted eddie|charles chuck charlie|elizabeth liz beth betty
-    |margaret maggie peggy|katherine kate kathy|catherine cathy kate|anthony tony|andrew andy|david dave|stephen steven steve
-    |lawrence larry|henry hank harry|nicholas nick|susan sue|rebecca becky|bernard bernie|gerald jerry""".split("|")
+    |margaret maggie peggy|katherine kate kathy|catherine cathy kate|anthony tony|andrew andy|david dave
+    |stephen steven steve|lawrence larry|henry hank harry|nicholas nick|susan sue|rebecca becky
+    |bernard bernie|gerald jerry""".split("|")
 ]
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "þ": "th", "ð": "d"})
 _MARKS = re.compile(r"[\u0300-\u036f\u00ad]")
@@ -42,7 +43,8 @@ def fold(text: str) -> str:
     """Without letter case or accents."""
     if text.isascii():
         return text.lower()
-    return _MARKS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_PLAIN_LETTERS)
+    decomposed = unicodedata.normalize("NFKD", text.casefold().replace("™", " "))  # or it joins its word, as TM
+    return _MARKS.sub("", decomposed).translate(_PLAIN_LETTERS).replace("ʼ", "’")
 
 
 @lru_cache(maxsize=100_000)

@@ -1,0 +1,5 @@
+"""`python -m slotfill.client` is the `slotfill` command."""
+
+from slotfill.client.cli import main
+
+raise SystemExit(main())
