@@ -80,7 +80,8 @@ def piece_vectors(device: torch.device) -> tuple[Tensor, Tensor]:
 
 
 def feature_embedding(size: int, deviation: float) -> nn.Embedding:
-    return nn.Embedding.from_pretrained(torch.randn(size, WIDTH) * deviation, freeze=False)
+    # On the CPU even while a model loads: arithmetic on the meta device imports torch's compiler, which takes a second.
+    return nn.Embedding.from_pretrained(torch.randn(size, WIDTH, device="cpu") * deviation, freeze=False)
 
 
 class Encoder(nn.Module):
