@@ -40,12 +40,21 @@ class Allowance:
 class _Metered(io.RawIOBase):
     def __init__(self, stream: Any, allowance: Allowance) -> None:
         self._stream, self._allowance = stream, allowance
+        self._fault: Exception | None = None
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        size = self._stream.readinto(buffer)
+        size = 0
+        try:
+            while not self._fault and size < len(buffer) and (chunk := self._stream.read1(len(buffer) - size)):
+                buffer[size : size + len(chunk)] = chunk
+                size += len(chunk)
+        except Exception as error:  # it waits until the sound bytes before it have been read
+            self._fault = error
+        if self._fault and not size:
+            raise self._fault
         self._allowance.check(size)
         self._allowance.left -= size
         return size

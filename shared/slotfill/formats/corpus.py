@@ -168,7 +168,7 @@ def _checked(document: Document, source: Source) -> Document | Skipped:
     key = well_formed(document.id)
     label = source.at("" if key == source.name else f"document {key!r}")
     if len(document.text) > limits.DOCUMENT_CHARACTERS:
-        return Skipped(label, f"is longer than the limit of {limits.DOCUMENT_CHARACTERS:,} characters")
+        return Skipped(label, limits.too_long())
     if not document.text or document.text.isspace():
         return Skipped(label, "has no text")
     title = document.title and well_formed(document.title)

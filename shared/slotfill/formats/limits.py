@@ -12,3 +12,7 @@ ID_CHARACTERS = 2000  # of a document's id, and of a query's context
 ALIASES = 100
 QUERIES = 1_000_000
 SCHEMA_BYTES = MB
+
+
+def too_long() -> str:
+    return f"is longer than the limit of {DOCUMENT_CHARACTERS:,} characters"

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from slotfill.core.records import Document, Skipped
 from slotfill.formats import limits
@@ -13,6 +14,7 @@ from slotfill.formats.pages import html_text
 from slotfill.formats.sources import Source, Unreadable, reason_for, tidy
 
 _ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf)?From \S+ .{0,80}\d:\d\d.{0,20}\d{4}")
+_SUFFIXES = {"text/plain": "txt", "message/rfc822": "eml"}
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.M)
 
 
@@ -59,14 +61,24 @@ def _read_message(raw: bytes, key: str, folder: str) -> Iterator[Document | Memb
     sent = getattr(message["date"], "datetime", None)
     yield Document(key, text, iso_date(sent), tidy(message["subject"] or "") or None)
     names = set()
-    for number, part in enumerate(message.walk(), 1):
-        inline_text = part.get_content_maintype() == "text" and not part.get_filename()
-        if part is body or part.is_multipart() or (inline_text and part.get_content_subtype() == "html"):
-            continue
-        name = part.get_filename() or f"part-{number}.{'txt' if inline_text else part.get_content_subtype()}"
+    for number, part in enumerate(_attachments(message, body), 1):
+        kind = part.get_content_type()
+        name = part.get_filename() or f"part-{number}.{_SUFFIXES.get(kind, part.get_content_subtype())}"
         name = f"{number}-{name}" if name in names else name
         names.add(name)
-        yield folder + name, partial(io.BytesIO, part.get_payload(decode=True))
+        if kind == "message/rfc822":
+            yield f"{folder}{name.removesuffix('.eml')}.eml", partial(io.BytesIO, bytes(part.get_content()))
+        else:
+            yield folder + name, partial(io.BytesIO, part.get_payload(decode=True))
+
+
+def _attachments(part: Any, body: Any, alternative: bool = False) -> Iterator[Any]:
+    """The parts of a message other than its body and the copies of that in other forms."""
+    if part.get_content_maintype() == "multipart":
+        for child in part.iter_parts():
+            yield from _attachments(child, body, alternative or part.get_content_subtype() == "alternative")
+    elif part is not body and not (alternative and part.get_content_maintype() == "text" and not part.get_filename()):
+        yield part
 
 
 def _undeclared(payload: bytes, label: str) -> str:

@@ -1,15 +1,19 @@
 """PDF and Word files."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 
+from slotfill.core.names import word_set
 from slotfill.core.records import Document, Skipped
 from slotfill.formats import limits
 from slotfill.formats.dates import iso_date
 from slotfill.formats.sources import Source, Unreadable, tidy
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and joins the lines.
-_PDF_CHARACTERS = str.maketrans({"\r": "", "\ufffe": "-"})
+_LINE_END_HYPHEN = re.compile(r"\b(\w*)\ufffe(?=(\w*))")
+_FIRST_HALVES = word_set("al anti co half non self vice well")
+_SECOND_HALVES = word_set("based born chief general husband in law led old owned run wife year")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WORD_MARKS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 # Copies of text, for older programs or of where it was moved from, and the settings of tab stops.
@@ -23,9 +27,9 @@ def read_pdf(source: Source) -> Iterator[Document | Skipped]:
     with closing(pypdfium2.PdfDocument(source.whole())) as pdf:
         for number, page in enumerate(pdf, 1):
             with closing(page):
-                text = page.get_textpage().get_text_range().translate(_PDF_CHARACTERS).strip()
+                text = page.get_textpage().get_text_range().replace("\r\n", "\n").strip()
                 if text:
-                    pages.append(text)
+                    pages.append(_LINE_END_HYPHEN.sub(_rejoined, text))
                 elif any(page.get_objects()):
                     scans.append(number)
             if (size := size + len(text)) > limits.DOCUMENT_CHARACTERS:
@@ -36,6 +40,13 @@ def read_pdf(source: Source) -> Iterator[Document | Skipped]:
     yield Document(source.name, "\n".join(pages), iso_date(created.removeprefix("D:")[:8]), tidy(title) or None)
     for number in scans:
         yield Skipped(source.at(f"page {number}"), "has no text layer (a scan?); the other pages were read")
+
+
+def _rejoined(hyphen: re.Match[str]) -> str:
+    """A word that was split to fill its line loses the hyphen, and a compound keeps it."""
+    first, second = hyphen.groups()
+    split = second.islower() and first.lower() not in _FIRST_HALVES and second not in _SECOND_HALVES
+    return first if split else f"{first}-"
 
 
 def read_docx(source: Source) -> Iterator[Document]:

@@ -39,7 +39,7 @@ _FRONT_FIELD = re.compile(r"^(date|title):(.*)", re.M | re.I)
 
 
 def read_html(source: Source) -> Iterator[Document]:
-    page = _parse(source.text())
+    page = _parse(source.text(html=True))
     date, title = next(filter(None, map(iso_date, _dates(page))), None), tidy(page.findtext(".//title") or "")
     _strip_unseen(page)
     yield Document(source.name, "\n\n".join(filter(None, map(_text, _articles(page)))), date, title or None)

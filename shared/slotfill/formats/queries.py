@@ -138,7 +138,9 @@ def _aliases(value: Any, name: str) -> tuple[str, ...]:
 
 def _ignored(value: Any) -> tuple[str, ...]:
     """The slots to leave out. 2012's two names for one slot each leave out their own lines, and together the slot."""
-    names = [known_slot(name, _IGNORABLE) for name in _items(value, "ignore", re.compile(r"[\s,;|]").split)]
+    names = [
+        known_slot(name.replace("/", "_"), _IGNORABLE) for name in _items(value, "ignore", re.compile(r"[\s,;|]").split)
+    ]
     merged = [slot.name for slot in SLOTS.values() if slot.tac2012 and set(slot.tac2012) <= set(names)]
     return tuple(dict.fromkeys(names + merged))
 
@@ -159,13 +161,13 @@ def _rows(source: Source) -> Iterator[Row]:
 def _text_rows(source: Source) -> Iterator[Row]:
     lines = io.StringIO(source.text(limits.WHOLE_FILE_BYTES), newline="").readlines()
     if delimiter := rowfiles.header_delimiter(lines[: rowfiles.HEADER_WITHIN], COLUMNS):
-        return rowfiles.table_rows(rowfiles.split_lines(lines, delimiter), COLUMNS)
+        return rowfiles.table_rows(rowfiles.split_lines(lines, delimiter, padded=True), COLUMNS)
     first = next((line for line in lines if line.strip()), "")
     for delimiter in rowfiles.DELIMITERS:
         if delimiter in first and first.rpartition(delimiter)[2].strip(' "\r\n').lower() in _TYPES:
-            return _bare_rows(list(rowfiles.split_lines(lines, delimiter)))
+            return _bare_rows(list(rowfiles.split_lines(lines, delimiter, padded=True)))
     # In a list of names a comma is part of the name, unless every line has one, as in a table.
-    table = list(rowfiles.split_lines(lines, rowfiles.WHOLE_LINE))
+    table = list(rowfiles.split_lines(lines, rowfiles.WHOLE_LINE, padded=True))
     filled = [line for line in lines if line.strip() and not line.startswith('"')]
     separators = "\t;," if source.suffix in (".csv", ".tsv") else "\t"
     if len(filled) == len(table) > 1 and any(all(mark in line for line in filled) for mark in separators):
@@ -177,6 +179,8 @@ def _bare_rows(table: Sequence[Cells]) -> Iterator[Row]:
     """Names without a header, each perhaps with its type. A line such as "People" gives the type of those below."""
     kind = None
     for place, cells in table:
+        if not cells:
+            raise Unreadable(rowfiles.UNCLOSED, place)
         name, *rest = (text for cell in cells if (text := cell_text(cell, "name").strip()))
         if len(rest) > 1 or (rest and rest[0].lower() not in _TYPES):
             raise Unreadable("has several columns but no header with a column 'name'", place)

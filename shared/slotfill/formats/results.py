@@ -37,8 +37,8 @@ _CSV_COLUMNS = (
 )  # fmt: skip
 _SUMMARY_COLUMNS = ("query", "name", "type", "status", "fills", "matched", "read", "named", "skipped", "notes")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-# Where Excel's list separator is a semicolon, it starts a new cell at each one, even within quotation marks.
-_FORMULA_AFTER_SEMICOLON = re.compile(r';(?=[\s"]*[=+\-@])')
+# Where Excel's list separator is a semicolon, it starts a cell at each one and each line, even within quotation marks.
+_INNER_FORMULA = re.compile(r'(?<=[;\r\n])(?=[ \t"]*[=+\-@])')
 _EXCEL_CELL = 32_000  # characters
 
 
@@ -144,5 +144,5 @@ def _spreadsheet(columns: Sequence[str], records: Iterable[dict[str, Any]], deli
 def _inert(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    text = _FORMULA_AFTER_SEMICOLON.sub(";'", value[:_EXCEL_CELL])
+    text = _INNER_FORMULA.sub("'", value[:_EXCEL_CELL])
     return f"'{text}" if _FORMULA.match(text) else text

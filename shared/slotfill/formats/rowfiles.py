@@ -3,9 +3,10 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -14,7 +15,8 @@ from slotfill.formats.sources import NOT_UTF8, SURROGATE, Source, Unreadable
 
 HEADER_WITHIN = 50  # rows
 WHOLE_LINE = "\x1f"  # a delimiter for a table of one column, whose cells may hold bare commas
-DELIMITERS = (WHOLE_LINE, ",", ";", "\t", "|")
+DELIMITERS = (",", ";", "\t", "|")
+UNCLOSED = "opens a quotation mark that is not closed"
 
 Cells = tuple[str, Sequence[Any]]  # where a table's row is, and what it holds
 
@@ -68,7 +70,7 @@ def json_rows(source: Source, columns: Columns) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         place = f"line {number}"
         if len(line) > limits.DOCUMENT_CHARACTERS:
-            yield Row(place, {}, f"is longer than the limit of {limits.DOCUMENT_CHARACTERS:,} characters")
+            yield Row(place, {}, limits.too_long())
             while line and not line.endswith("\n"):
                 line = next(lines, "")
         elif not line.isascii() and SURROGATE.search(line):
@@ -92,32 +94,50 @@ def _json_fault(error: Exception) -> str:
     return "is nested too deeply, or holds too long a number"
 
 
-def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Cells]:
-    """The rows of delimited text, without the empty ones."""
+def split_lines(lines: Iterable[str], delimiter: str, padded: bool = False) -> Iterator[Cells]:
+    """The rows of delimited text, without the empty ones. If `padded`, spaces may follow a delimiter."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
-    # An unclosed quote would swallow the rows after it: one more line shows whether it has.
-    reader = csv.reader(chain(lines, ["\0"]), delimiter=delimiter)
-    place = "line 1"
+    parse = partial(csv.reader, delimiter=delimiter, skipinitialspace=padded, strict=True)
+    fresh, again, taken, number = iter(lines), deque[str](), list[str](), 1
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(fresh, ""):
+            if len(line) > limits.DOCUMENT_CHARACTERS:
+                raise Unreadable(limits.too_long(), f"line {number}")
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in parse(feed()):
+                if any(cell.strip() for cell in cells):
+                    yield f"line {number}", cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:  # a stray quotation mark must not swallow the lines after it
+            again.extendleft(reversed(taken[1:]))
+            yield f"line {number}", _loose_cells(taken[0].rstrip("\r\n"), delimiter, parse)
+            number += 1
+            taken.clear()
+
+
+def _loose_cells(line: str, delimiter: str, parse: Callable[[list[str]], Iterator[list[str]]]) -> list[str]:
+    """The cells of a line that breaks CSV's rules on quoting; none if there is no telling where they end."""
     try:
-        for cells in reader:
-            if cells == ["\0"]:
-                return
-            if cells and cells[-1].endswith("\0"):
-                raise Unreadable("opens a quotation mark that is never closed", place)
-            if any(cell.strip() for cell in cells):
-                yield place, cells
-            place = f"line {reader.line_num + 1}"
-    except csv.Error as error:
-        raise Unreadable(f"is not a row of a table: {error}", place) from error
+        return next(parse([re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)]))
+    except csv.Error:  # TSV and bare lists are often written without any quoting
+        return line.split(delimiter) if delimiter in (WHOLE_LINE, "\t") or line.count('"') % 2 == 0 else []
 
 
 def header_delimiter(lines: Sequence[str], columns: Columns) -> str | None:
     """The delimiter that makes the fullest header of one of these lines, if any does."""
 
     def known(delimiter: str) -> int:
-        return max((len(columns.positions(line[:5000].split(delimiter))) for line in lines), default=0)
+        rows = (line[:5000].split(delimiter) for line in lines if delimiter in line or delimiter == WHOLE_LINE)
+        return max((len(columns.positions(cells)) for cells in rows), default=0)
 
-    best = max(DELIMITERS, key=known)
+    best = max((*DELIMITERS, WHOLE_LINE), key=known)
     return best if known(best) else None
 
 
@@ -138,7 +158,9 @@ def table_rows(table: Iterable[Cells], columns: Columns) -> Iterator[Row]:
     header = first[start][1]
     positions = columns.positions(header)
     for place, cells in chain(first[start + 1 :], rows):
-        if any(str(cell).strip() for cell in cells[len(header) :]):
+        if not cells:
+            yield Row(place, {}, UNCLOSED)
+        elif any(str(cell).strip() for cell in cells[len(header) :]):
             yield Row(place, {}, "has more cells than the header; put quotation marks round a cell that has a comma")
         elif any(isinstance(cell, str) and not cell.isascii() and SURROGATE.search(cell) for cell in cells):
             yield Row(place, {}, NOT_UTF8)

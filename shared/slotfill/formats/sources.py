@@ -55,22 +55,25 @@ class Source:
                 raise Unreadable(f"is larger than the limit of {limit // limits.MB} MB")
         return chunks.getvalue()
 
-    def text(self, limit: int = 0) -> str:
-        """All of the text, with its line ends and without a byte-order mark."""
-        return self._decode(self.whole(limit or 4 * limits.DOCUMENT_CHARACTERS))[0]
+    def text(self, limit: int = 0, html: bool = False) -> str:
+        """All of the text, with its line ends and without a byte-order mark. HTML may declare its encoding."""
+        return self._decode(self.whole(limit or 4 * limits.DOCUMENT_CHARACTERS), html)[0]
 
     def encoding(self) -> str:
         """The encoding of the first bytes, less any character that they cut in half."""
         return self._decode(self.head().rstrip(bytes(range(128, 256))))[1]
 
-    def _decode(self, data: bytes) -> tuple[str, str]:
-        from bs4 import UnicodeDammit
+    def _decode(self, data: bytes, html: bool = False) -> tuple[str, str]:
+        from bs4.dammit import EncodingDetector, UnicodeDammit
 
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+        declared = html and EncodingDetector.find_declared_encoding(data[:HEAD_BYTES], is_html=True)
+        # As in browsers, a page that says Latin-1 means Windows-1252.
+        order = ["utf-8", declared or "utf-8", "windows-1252"]
+        decoded = UnicodeDammit(data, user_encodings=order, exclude_encodings=["iso-8859-1"])
         text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
         if "\0" in text:
             raise Unreadable(NOT_UTF8)
-        if not encoding.startswith("utf"):
+        if not (declared or encoding.startswith("utf")):
             log.warning("%s is not UTF-8, so it is read as %s.", self.label, encoding)
         return text, encoding
 
