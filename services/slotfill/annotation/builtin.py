@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from cachetools import LRUCache
 
-from slotfill.annotation import recogniser
+from slotfill.annotation import pronouns, recogniser
 from slotfill.annotation.anchors import anchored
-from slotfill.annotation.coreference import resolve
+from slotfill.annotation.coreference import Discourse
 from slotfill.annotation.protocol import Analysis
 from slotfill.annotation.segments import readable, sentence_spans, tokenise
 from slotfill.annotation.selection import bearing_sentences, introductions
@@ -18,6 +18,9 @@ from slotfill.core.passages import Sentence
 from slotfill.core.records import Document, Query
 from slotfill.core.settings import Settings
 from slotfill.neural.runtime import load_network
+
+if TYPE_CHECKING:
+    from slotfill.annotation.syntax import Parser
 
 CACHED_CHARACTERS = 20_000_000  # of documents cut into sentences
 CACHED_WORDS = 500_000  # of sentences with their names
@@ -34,7 +37,7 @@ class Segmented:
 
 
 class Builtin:
-    files: ClassVar[tuple[str, ...]] = (recogniser.FILE, "syntax.safetensors")
+    files: ClassVar[tuple[str, ...]] = (recogniser.FILE, pronouns.FILE, "syntax.safetensors")
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -53,6 +56,19 @@ class Builtin:
 
         return Parser(self._settings)
 
+    @cached_property
+    def _pronoun_weights(self) -> dict[str, float]:
+        return pronouns.load_pronoun_weights(self._settings)
+
+    def read(self, documents: Sequence[Document]) -> list[list[Sentence]]:
+        """Every sentence of each document, with its names."""
+        segmented = [self._segment(document) for document in documents]
+        found = self._named(segmented, [range(len(parts.texts)) for parts in segmented])
+        return [
+            [_placed(sentence, parts.starts[index], document) for index, sentence in sentences.items()]
+            for document, parts, sentences in zip(documents, segmented, found)
+        ]
+
     def analyse(self, pairs: Sequence[tuple[Query, Document]]) -> list[Analysis]:
         segmented = [self._segment(document) for _, document in pairs]
         chosen = [bearing_sentences(query, parts.folded) for (query, _), parts in zip(pairs, segmented)]
@@ -65,7 +81,7 @@ class Builtin:
                 for index, sentence in sorted((near | far).items())
                 if sentence.words
             )
-            analyses.append(Analysis(sentences, resolve(sentences)))
+            analyses.append(Analysis(sentences, Discourse(sentences, self._pronoun_weights).chains()))
         return analyses
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:

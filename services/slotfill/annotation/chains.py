@@ -21,7 +21,8 @@ MOST_RIVALS = 50  # chains that a name is compared with, of those that share a w
 # What stands between a name and another name of the same entity.
 _ALIAS_LINK = re.compile(
     r"""[(,]?\ ?(?:(?:who|which|is|was|also|better|best|formerly|previously|originally|commonly|now|then|later)\ )*
-    (?:known\ (?:\w+ly\ )?as|called|renamed|born|n[ée]e|aka|a\.k\.a\.|alias|formerly|do(?:ing|es)\ business\ as|trading\ as)
+    (?:known\ (?:\w+ly\ )?as|called|renamed|born|n[ée]e|aka|a\.k\.a\.|alias|formerly
+    |do(?:ing|es)\ business\ as|trading\ as)
     (?:\ the)?\ ?["“]?""",
     re.X,
 )

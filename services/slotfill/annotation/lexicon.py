@@ -15,6 +15,8 @@ IT = word_set("it its itself")
 THEY = word_set("they their them")
 WE = word_set("we our us")
 SUBJECT_PRONOUNS = word_set("he she it they we i")
+PREPOSITIONS = word_set("of to with by for from at in on against under about like including than as between")
+SAYING = word_set("said says told added wrote explained recalled")
 
 SEX_OF_WORD: dict[str, Sex] = {
     **dict.fromkeys(HE, "male"),

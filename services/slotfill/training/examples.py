@@ -1,6 +1,5 @@
 """Labelled records as a classifier meets them: through the real annotation, with labels on the words."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -91,11 +90,8 @@ def _under_each_name(record: Record, entity: Entity) -> Iterator[Entity]:
 
 
 def _labels(record: Record, entity: Entity, passage: Passage) -> Iterator[WordLabel]:
-    start, end = passage.sentences[0].start, passage.sentences[-1].start + len(passage.sentences[-1].text)
     for fill in entity.fills:
-        value = re.compile(rf"(?<!\w){re.escape(record.text[fill.start : fill.end])}(?!\w)")
-        others = {*fill.also, *(repeat.span() for repeat in value.finditer(record.text, start, end))}
-        for span in sorted({(fill.start, fill.end), *others}):
+        for span in fill.mentions_in(record.text):
             before = 0
             for sentence in passage.sentences:
                 first, stop = sentence.tokens(*span)

@@ -18,11 +18,8 @@ class Parsed:
 
 def read_gum(path: Path, *splits: str) -> list[Parsed]:
     """The sentences of the documents that GUM's `splits.md` lists under these headings."""
-    files = _files(path)
-    sections = [section.split() for section in files.get("splits.md", "").split("## ")[1:]]
-    names = [name for section in sections if section and section[0] in splits for name in section[1:]]
-    parsed = []
-    for name in (name for name in names if f"const/{name}.ptb" in files):
+    files, parsed = _files(path), []
+    for name in _names(files, splits):
         trees = list(read_trees(files[f"const/{name}.ptb"], f"{path}: const/{name}.ptb"))
         texts = re.findall(r"^# text = (.*)", files.get(f"dep/{name}.conllu", ""), re.M)
         if len(texts) != len(trees):
@@ -31,6 +28,18 @@ def read_gum(path: Path, *splits: str) -> list[Parsed]:
     if not parsed:
         raise InputError(f"{path}: no {' or '.join(splits)} documents. GUM has splits.md, const/ and dep/.")
     return parsed
+
+
+def read_dependencies(path: Path, *splits: str) -> list[str]:
+    """The same documents in CoNLL-U, which holds their coreference."""
+    files = _files(path)
+    return [files[f"dep/{name}.conllu"] for name in _names(files, splits)]
+
+
+def _names(files: dict[str, str], splits: tuple[str, ...]) -> list[str]:
+    sections = [section.split() for section in files.get("splits.md", "").split("## ")[1:]]
+    names = [name for section in sections if section and section[0] in splits for name in section[1:]]
+    return [name for name in names if f"const/{name}.ptb" in files]
 
 
 def _files(path: Path) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Labelled records: a text, its entities, and the spans that fill their slots."""
 
 import gzip
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,11 @@ class Label:
     end: int
     also: tuple[Span, ...] = ()  # other mentions of the value: neither right nor wrong
     optional: bool = False  # doubtful: neither right nor wrong
+
+    def mentions_in(self, text: str) -> list[Span]:
+        """The label's own span, its other mentions, and every repeat of its words in the record's text."""
+        value = re.compile(rf"(?<!\w){re.escape(text[self.start : self.end])}(?!\w)")
+        return sorted({(self.start, self.end), *self.also, *(repeat.span() for repeat in value.finditer(text))})
 
 
 @dataclass(frozen=True, slots=True)

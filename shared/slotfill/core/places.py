@@ -14,6 +14,7 @@ _AMBIGUOUS = word_set(
     """georgia newyork washington quebec victoria singapore monaco luxembourg djibouti hongkong macao gibraltar jersey
     delhi chandigarh puducherry beijing shanghai tianjin chongqing jilin northwest districtofcolumbia puertorico"""
 )
+_HOME_NATIONS = word_set("England Scotland Wales") | {"Northern Ireland"}
 _COUNTRY_NAMES = {
     "United States": "U.S.|U.S.A.|America",
     "United Kingdom": "U.K.|Britain|Great Britain",
@@ -63,6 +64,36 @@ def level_of(name: str) -> Level | None:
     if key in _AMBIGUOUS or key not in _places() or (len(key) == 2 and _places()[key][0] == "province"):
         return None
     return _places()[key][0]
+
+
+def split_place(place: str) -> dict[Level | Literal["city"], str]:
+    """The parts of "Reno, Nevada, US" by level. The first part that is no country or province is the city."""
+    parts = [part.strip() for part in place.split(",") if _key(part)]
+    levels: dict[Level | Literal["city"], str] = {}
+    for at, part in reversed(list(enumerate(parts))):
+        listed = _places().get(_key(part), (None, ""))[0]
+        # "Tbilisi, Georgia" is in the country, as a province of that country shows; "Atlanta, Georgia" is not.
+        homes = _provinces().get(_key(part), set())
+        abroad = at and _key(part) in _provinces().get(_key(parts[at - 1]), ())
+        is_country = (listed == "country" and (abroad or not homes or level_of(part))) or part in _HOME_NATIONS
+        if is_country and ("country" not in levels or at):
+            levels["country"] = part
+        elif level_of(part) == "province" and (at or "province" not in levels) or at and (homes or listed):
+            levels.setdefault("province", part)
+        else:
+            levels["city"] = part
+    return levels
+
+
+@cache
+def _provinces() -> dict[str, set[str]]:
+    """The provinces of every country, each with the countries that have one of that name."""
+    import pycountry
+
+    homes: dict[str, set[str]] = {}
+    for province in pycountry.subdivisions:
+        homes.setdefault(_key(province.name.partition(" [")[0]), set()).add(_key(province.country.name))
+    return homes
 
 
 def canonical(name: str) -> str:
