@@ -71,14 +71,13 @@ def split_place(place: str) -> dict[Level | Literal["city"], str]:
     parts = [part.strip() for part in place.split(",") if _key(part)]
     levels: dict[Level | Literal["city"], str] = {}
     for at, part in reversed(list(enumerate(parts))):
-        listed = _places().get(_key(part), (None, ""))[0]
-        # "Tbilisi, Georgia" is in the country, as a province of that country shows; "Atlanta, Georgia" is not.
-        homes = _provinces().get(_key(part), set())
-        abroad = at and _key(part) in _provinces().get(_key(parts[at - 1]), ())
-        is_country = (listed == "country" and (abroad or not homes or level_of(part))) or part in _HOME_NATIONS
-        if is_country and ("country" not in levels or at):
+        key, before = _key(part), _key(parts[at - 1]) if at else ""
+        is_province = key in _provinces() or _places().get(key, ("",))[0] == "province"
+        # "Tbilisi, Georgia" is in the country, which has a province of that name; "Atlanta, Georgia" is not.
+        is_country = level_of(part) == "country" or part in _HOME_NATIONS or key in _provinces().get(before, ())
+        if is_country and (at or not levels):
             levels["country"] = part
-        elif level_of(part) == "province" and (at or "province" not in levels) or at and (homes or listed):
+        elif is_province and (at or (level_of(part) and "province" not in levels)):
             levels.setdefault("province", part)
         else:
             levels["city"] = part

@@ -1,0 +1,73 @@
+import pytest
+
+from slotfill.annotation.stage import Annotation
+from slotfill.core.errors import InputError
+from slotfill.core.records import Document, Query
+from slotfill.core.settings import Options, Settings
+
+ANNOTATION = Annotation(Settings(precision="float32"))
+
+
+def read(name, kind, text, **options):
+    return ANNOTATION.annotate([(Query("q", name, kind), Document("d", text))], Options(**options))[0]
+
+
+def mentions(*args, **options):
+    return [
+        passage.sentences[mention.sentence].quote(mention.first, mention.stop)
+        for passage in read(*args, **options).passages
+        for mention in passage.mentions
+        if mention.kind != "possible"
+    ]
+
+
+def test_short_names_pronouns_and_descriptions():
+    text = "Maria Varga met Peter Holt. He waved. She left. Ms Varga writes, and the novelist lives alone."
+    assert mentions("Maria Varga", "PER", text) == ["Maria Varga", "She", "Varga", "the novelist"]
+
+
+def test_acronyms_and_the_company():
+    text = "The Guild of Ferry Workers (GFW) met. The union said it would strike. GFW has 900 members."
+    assert mentions("Guild of Ferry Workers", "ORG", text) == [
+        "Guild of Ferry Workers",
+        "GFW",
+        "The union",
+        "it",
+        "GFW",
+    ]
+
+
+def test_relatives_do_not_share_a_surname_except_by_the_papers_rule():
+    text = "Peter Varga is a pilot. His wife, Maria Varga, is a judge. Mr Varga flies on Mondays."
+    assert mentions("Maria Varga", "PER", text) == ["Maria Varga"]
+    assert "Peter Varga" in mentions("Maria Varga", "PER", text, preset="paper")
+
+
+@pytest.mark.parametrize(
+    "name, kind, text",
+    [
+        ("Ines Varga", "PER", "Marta Varga was charged with fraud. Varga denies it."),
+        ("Anders Holt", "PER", "Anders Holt Jr. was charged with fraud."),
+        ("Norvik Marine", "ORG", "The Norvik Marine Workers Union was founded in 1970."),
+        ("Harbour", "ORG", "Boats lay in the harbour."),
+    ],
+)
+def test_sharing_a_word_is_not_being_named(name, kind, text):
+    assert not read(name, kind, text).named
+
+
+def test_only_passages_near_the_entity_are_kept():
+    filler = "Rain fell all day. " * 500
+    reading = read("Ines Varga", "PER", f"{filler}Ines Varga left. {filler}")
+    assert [len(passage.sentences) for passage in reading.passages] == [3]
+    assert reading.passages[0].mention_tags()[1] == ["B", "E", "O", "O"]
+
+
+def test_a_short_name_is_traced_to_a_distant_full_one():
+    text = f"Peter Lindqvist spoke first. {'Rain fell all day. ' * 20}Ines Varga married Lindqvist."
+    assert read("Ines Varga", "PER", text).fullest["Lindqvist"].value == "Peter Lindqvist"
+
+
+def test_an_unknown_annotator_is_named():
+    with pytest.raises(InputError, match="no annotator 'spacey'"):
+        read("Ines Varga", "PER", "", annotator="spacey")

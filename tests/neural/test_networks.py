@@ -1,0 +1,49 @@
+import pytest
+import torch
+from safetensors.torch import save_file
+
+from slotfill.annotation.recogniser import FILE, Recogniser
+from slotfill.annotation.segments import tokenise
+from slotfill.core.errors import SetupError
+from slotfill.core.settings import Settings
+from slotfill.neural.pieces import Pieces
+from slotfill.neural.runtime import infer, load_network
+from slotfill.neural.weights import load_weights, save_weights
+
+
+def test_weights_come_back_within_eight_bits(tmp_path):
+    matrix, bias = torch.randn(8, 64, generator=torch.Generator().manual_seed(0)), torch.arange(8.0)
+    save_weights(tmp_path / "m.safetensors", {"matrix": matrix, "bias": bias}, {"layers": 2})
+    tensors, config = load_weights(tmp_path / "m.safetensors")
+    assert config == {"layers": 2}
+    assert torch.equal(tensors["bias"], bias)
+    assert (tensors["matrix"] - matrix).abs().max() <= matrix.abs().max() / 253
+
+
+@pytest.mark.parametrize(
+    "write, message",
+    [
+        (lambda path: path.write_text("not a model"), "cannot read"),
+        (lambda path: save_file({}, path, {"format": "99"}), "newer slotfill"),
+        (lambda path: save_weights(path, {}, {"layers": 1}), "another kind"),
+    ],
+)
+def test_a_bad_model_file_is_named(tmp_path, write, message):
+    write(tmp_path / FILE)
+    with pytest.raises(SetupError, match=message):
+        load_network(Recogniser, FILE, Settings(model=tmp_path))
+
+
+def test_a_sentence_scores_the_same_in_any_batch():
+    network = load_network(Recogniser, FILE, Settings(precision="float32"))
+    short, long = (Pieces.of([tokenise(text)]) for text in ("Ines Varga left.", "Rain fell on Bergen " * 200))
+    assert torch.allclose(network([short]), network([short, long])[:4], atol=1e-3)
+
+
+def test_a_batch_that_does_not_fit_is_halved():
+    def predict(batch):
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return [2 * item for item in batch]
+
+    assert infer(predict, range(9), [5] * 9, torch.nn.Linear(1, 1)) == list(range(0, 18, 2))

@@ -1,0 +1,108 @@
+"""Validation on readings built by hand: `[words|slot|score]` marks a candidate, and the query is Ines Varga."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from slotfill.annotation.segments import tokenise
+from slotfill.core.names import name_words
+from slotfill.core.passages import Candidate, Mention, Name, Passage, Reading
+from slotfill.core.records import Query
+from slotfill.core.settings import Options, Settings
+from slotfill.validation.stage import Validation
+
+VARGA = Query("q", "Ines Varga", "PER")
+MARK = re.compile(r"\[(.+?)\|(\w+)\|([\d.]+)\]")
+
+
+def reading(marked, doc="d", date=None, **annotations):
+    sentence = replace(tokenise(MARK.sub(r"\1", marked)), **annotations)
+    candidates = []
+    for mark in MARK.finditer(marked):
+        start = len(MARK.sub(r"\1", marked[: mark.start()]))
+        candidates.append(Candidate(f"per:{mark[2]}", 0, *sentence.tokens(start, start + len(mark[1])), float(mark[3])))
+    passage = Passage((sentence,), (Mention(0, 0, 1, "name"),), tuple(candidates))
+    return Reading(VARGA, doc, date, named=True, passages=(passage,), keywords=name_words(sentence.text)[1:])
+
+
+def profile(*readings, query=VARGA, **options):
+    return Validation(Settings()).validate(query, readings, Options(**options))
+
+
+def values(*readings, **options):
+    return [(fill.slot[4:], fill.value) for fill in profile(*readings, **options).fills]
+
+
+@pytest.mark.parametrize(
+    "marked, expected",
+    [
+        ("Varga was born on 4 [March|date_of_birth|.9] 1961.", [("date_of_birth", "1961-03-04")]),
+        ("Varga was born [early|date_of_birth|.9].", []),
+        ("Varga is [58-year-old|age|.9].", [("age", "58")]),
+        ("Varga is [sixty|age|.9]-two.", [("age", "sixty-two")]),
+        ("Varga is [1961|age|.9].", []),
+        ("Varga is [the former chief executive of|title|.9] it.", [("title", "chief executive")]),
+        ("Varga wed [Dr. Tomas Berg's|spouse|.9] son.", [("spouse", "Tomas Berg")]),
+        ("Varga wed [her neighbour|spouse|.9].", []),
+        ("Varga was born in [Hungary|city_of_birth|.9].", [("country_of_birth", "Hungary")]),
+        ("Varga was born in [Cole County|city_of_birth|.9].", []),
+        ("Varga, [Ines|alternate_names|.9], [Nessa Berg|alternate_names|.9]", [("alternate_names", "Nessa Berg")]),
+        ("Varga has [Ada Berg|children|.9] and [Ada Berg|parents|.7].", [("children", "Ada Berg")]),
+        ("Varga has [Ada|children|.95], or [Ada Berg|children|.9].", [("children", "Ada Berg")]),
+        ("Varga is a [pilot|title|.1].", []),
+    ],
+)
+def test_types_and_boundaries(marked, expected):
+    assert values(reading(marked)) == expected
+
+
+def test_one_value_for_a_one_value_slot_with_its_rivals():
+    (fill,) = profile(reading("Varga was born in [Szeged|city_of_birth|.9] or [Pecs|city_of_birth|.8].")).fills
+    assert (fill.value, [rival.value for rival in fill.rivals]) == ("Szeged", ["Pecs"])
+
+
+def test_the_newest_age_wins():
+    old, new = reading("Varga, [57|age|.99]", "a", "2018-05-01"), reading("Varga, [59|age|.9]", "b", "2020-05-01")
+    assert values(old, new) == [("age", "59")]
+
+
+def test_independent_evidence_raises_confidence_and_a_reprint_does_not():
+    def confidence(*texts):
+        return profile(*(reading(text, f"d{at}") for at, text in enumerate(texts))).fills[0].confidence
+
+    first, second = "Varga is a [pilot|title|.7].", "Varga, a [Pilot|title|.7], spoke."
+    assert confidence(first) == confidence(first, first) < confidence(first, second)
+
+
+NAMESAKES = (
+    reading("Varga is a [cardiologist|title|.9] in Szeged.", "clinic"),
+    reading("Varga, a cardiologist, wed [Tomas Berg|spouse|.9].", "wedding"),
+    reading("Varga, a [bookkeeper|title|.9], was charged with [fraud|charges|.9].", "court"),
+)
+
+
+@pytest.mark.parametrize("pick", [{"docid": "clinic"}, {"context": "cardiology"}])
+def test_a_docid_or_context_keeps_a_strangers_charge_off_the_profile(pick):
+    query = replace(VARGA, **pick)
+    assert values(*NAMESAKES, query=query) == [("title", "cardiologist"), ("spouse", "Tomas Berg")]
+    assert "namesake" in profile(*NAMESAKES, query=query).notes[0]
+
+
+def test_a_profile_of_several_people_says_so():
+    assert "several people" in profile(*NAMESAKES).notes[0]
+    assert profile(*NAMESAKES[:2]).notes == ()
+
+
+@given(st.permutations(NAMESAKES))
+def test_the_order_of_documents_does_not_matter(readings):
+    assert profile(*readings) == profile(*NAMESAKES)
+
+
+def test_the_papers_rules_snap_to_valid_spans_and_keep_four_values():
+    marked = "Varga : old [pilot|title|.9] , [cook|title|.8] , [poet|title|.7] , [nun|title|.6] , [spy|title|.5] [Al|spouse|.9] Li"
+    tags = ("NNP", ":", "JJ", "NN", ",", "NN", ",", "NN", ",", "NN", ",", "NN", "NNP", "NNP")
+    found = values(reading(marked, tags=tags, names=(Name(12, 14, "PER"),)), preset="paper")
+    assert [value for _, value in found] == ["old pilot", "cook", "poet", "nun", "Al Li"]
