@@ -1,0 +1,1 @@
+"""Scores runs against TAC keys, and models against labelled records."""
