@@ -24,6 +24,8 @@ COMMANDS = (
     "status",
     "doctor",
     "train",
+    "distant",
+    "evaluate",
 )
 
 

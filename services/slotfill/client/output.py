@@ -37,8 +37,17 @@ def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iter
 def check_output(args: Namespace) -> str:
     """The format to write. Call it before long work: it refuses a place that cannot be written."""
     inputs = [getattr(args, "queries", None), getattr(args, "schema", None), *(getattr(args, "corpus", None) or ())]
+    check_writable((_destination(args), args.summary), inputs)
+    if args.format or not _destination(args):
+        return args.format or "table"
+    if format := format_of(args.output):
+        return format
+    raise InputError(f"{args.output}: the name does not tell the format. Add --format with {', '.join(FORMATS)}.")
+
+
+def check_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, (_destination(args), args.summary)):
+    for path in filter(None, outputs):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
         if not path.parent.is_dir():
@@ -48,11 +57,6 @@ def check_output(args: Namespace) -> str:
         if path.resolve() in taken:
             raise InputError(f"{path} is already in use in this command. Write to another file.")
         taken.add(path.resolve())
-    if args.format or not _destination(args):
-        return args.format or "table"
-    if format := format_of(args.output):
-        return format
-    raise InputError(f"{args.output}: the name does not tell the format. Add --format with {', '.join(FORMATS)}.")
 
 
 def report(answers: Iterable[Answer], args: Namespace, options: Options, total: int | None = None) -> int:

@@ -1,0 +1,1 @@
+"""Distant supervision: labelled records from infoboxes and from judged TAC queries."""
