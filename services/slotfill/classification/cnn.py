@@ -20,7 +20,7 @@ LEAST_SCORE = 0.15  # of a candidate's words
 class Cnn:
     requires: ClassVar[tuple[Layer, ...]] = ("tags", "trees")
     files: ClassVar[tuple[str, ...]] = (FILE,)
-    threshold: ClassVar[float] = 0.35
+    threshold: ClassVar[float] = 0.4
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -33,7 +33,7 @@ def classify_marked(
     score: Callable[[list[Marked]], list[np.ndarray]],
     least: float,
 ) -> list[list[Candidate]]:
-    """Candidates from `score`, which takes sentences of one entity type and gives each its words by that type's slots."""
+    """Each passage's candidates. `score` gives sentences of one entity type their words by that type's slots."""
     found: list[list[Candidate]] = [[] for _ in passages]
     places = [(at, *item) for at, pair in enumerate(passages) for item in marked_sentences(*pair).items()]
     for kind, names in slots.items():
@@ -46,7 +46,7 @@ def classify_marked(
 def runs(scores: np.ndarray, least: float) -> Iterator[tuple[int, int, int, float]]:
     """Each run of words that score at least `least` in a column: the column, the span, and the mean score."""
     above = np.zeros((scores.shape[1], len(scores) + 2), bool)
-    above[:, 1:-1] = scores.T >= least
+    above[:, 1:-1] = (scores >= least).T
     columns, edges = np.nonzero(above[:, 1:] != above[:, :-1])
     for column, first, stop in zip(columns[::2].tolist(), edges[::2].tolist(), edges[1::2].tolist()):
         yield column, first, stop, sum(scores[first:stop, column].tolist()) / (stop - first)

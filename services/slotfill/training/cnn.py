@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from slotfill.classification.cnn import FILE, Cnn
 from slotfill.classification.convolution import Convolution
+from slotfill.core.errors import SetupError
 from slotfill.core.settings import Settings
 from slotfill.core.slots import COARSE_SLOTS
 from slotfill.neural.pieces import on_device
@@ -24,9 +25,8 @@ from slotfill.training.records import Record
 from slotfill.training.vectors import WordVectors, read_vectors
 
 EPOCHS = 6
-RATE = 1e-2
+RATE = 2e-2
 POSITIVE_WEIGHT = 2.0
-WORD_DEVIATION = 0.5  # of each number in a word's vector, whatever the scale of its file
 PRIOR = -5.0  # the logit of a fill before training
 
 
@@ -41,6 +41,8 @@ def train_cnn(
 
 def vectors_in_use(settings: Settings) -> WordVectors:
     tensors, config = load_weights(settings.model_file(FILE))
+    if "words" not in config:
+        raise SetupError(f"{settings.model_file(FILE)}: the file holds another kind of model.")
     return WordVectors(config["words"], tensors["words.weight"][:-1].numpy())
 
 
@@ -71,9 +73,9 @@ def fit_cnn(
 
 
 def _standardised(vectors: np.ndarray) -> Tensor:
-    """With one more row for unknown words: the mean of the last tenth, which in most files are the rarest."""
+    """With mean 0 and deviation 1. Unknown words get the mean of the last tenth, in most files the rarest."""
     rows = np.vstack([vectors, vectors[len(vectors) * 9 // 10 :].mean(0)]) - vectors.mean(0)
-    return torch.from_numpy(rows * WORD_DEVIATION / (rows.std() or 1))
+    return torch.from_numpy(rows / (rows.std() or 1))
 
 
 def _loss(network: Convolution, batch: list[Labelled]) -> Tensor:

@@ -31,8 +31,7 @@ def read_vectors(path: Path) -> WordVectors:
     found: dict[str, np.ndarray] = {}
     listed: list[str] = []
     for row, (number, line) in enumerate(_lines(path)):
-        fields = line.replace("\t", " ").split(" ")
-        fields = [field for field in fields if field]
+        fields = list(filter(None, line.replace("\t", " ").split(" ")))  # other spaces may be part of a word
         if row == 0 and fields[1:] == [str(WORD_WIDTH)]:
             continue  # word2vec's header
         if row == 0 and len(fields) == WORD_WIDTH and _numbers(fields) is not None:
