@@ -111,6 +111,7 @@ def add_settings(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("models and hardware")
     add_setting(group, "--model", type=path, metavar="DIR", help="a folder of models to use instead of the shipped")
     add_setting(group, "--qa-model", metavar="NAME", help="the hub name or folder of the model that answers --schema")
+    add_setting(group, "--stanza-dir", type=path, metavar="DIR", help="Stanza's models, so that none is downloaded")
     add_setting(group, "--device", choices=get_args(Device), help="auto takes a GPU if there is one")
     add_setting(group, "--precision", choices=get_args(Precision), help="auto takes the fastest that the device has")
     add_setting(group, "--threads", type=positive, metavar="N", help="processor threads (default: one a core)")

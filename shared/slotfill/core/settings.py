@@ -55,6 +55,7 @@ class Settings:
     precision: Precision = "auto"
     threads: int | None = None
     qa_model: str = "deepset/roberta-base-squad2"
+    stanza_dir: Path | None = None  # a folder of Stanza's models; none means its own, filled at first use
 
     def model_file(self, name: str) -> Path:
         """The user's file of this name if `model` holds one, else the shipped one."""
