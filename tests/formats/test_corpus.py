@@ -134,6 +134,7 @@ def test_faults_in_a_table_are_named(read):
     assert ids(items) == ["2", "4"]
     assert "line 2: has more cells than the header" in reasons(items)[0]
     assert reasons(items)[1] == "a.csv, line 4: opens a quotation mark that is not closed"
+    assert "too many quotation marks" in reasons(read("c.csv", "id,text\n" + 'a","b\n' * 5000))[-1]
     assert reasons(read("b.csv", "name,type\nA,PER\n")) == ["b.csv: has no header with a column 'text'"]
 
 
@@ -262,6 +263,17 @@ def test_a_message_is_read_once_with_its_attachments(read):
         ("a.mbox#1/cv.pdf", "She rows."),
     ]
     assert reasons(items) == ["logo.gif: is an image; run OCR on it first"]
+
+
+def test_stray_spaces_in_a_message_change_nothing(read):
+    padded = bytes(samples.message("Inés sails.", cte="quoted-printable")).replace(b"printable", b"printable  ")
+    assert read("a.eml", padded)[0].text == "Inés sails.\n"
+
+
+def test_a_stray_null_is_text_but_binary_is_not(read):
+    assert read("a.txt", "Ines Varga sails.\0")[0].text == "Ines Varga sails.\0"
+    for content in ("Ines Varga sails.".encode("utf-16-le"), random.Random(0).randbytes(5000)):
+        assert reasons(read("a.txt", content)) == ["a.txt: is not UTF-8 text; save the file as UTF-8"]
 
 
 def test_a_forwarded_message_is_a_document_with_its_own_date(read):

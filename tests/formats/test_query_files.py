@@ -32,7 +32,7 @@ def test_each_format_gives_the_same_queries(read, name):
         "sep=;\r\nNames, for May;\r\n;\r\n NAME ;Entity type\r\n"
         " Inés\xa0 Varga ;Person\r\n\r\nHarl & Finch, Inc.;Organisation;\r\n",
         '"Type", "Notes", "Name"\rper, , "Inés Varga"\rorg, "a, b", "Harl & Finch, Inc."\r',
-        "Inés Varga\tPER\nHarl & Finch, Inc.\tORG\n",
+        "\x1b[32mInés Varga\x1b[0m\tPer.\nHarl & Finch, Inc.\tORG\n",
         "People\nInés Varga\n\nCompanies:\nHarl & Finch, Inc.\n",
     ],
     ids=range(5),

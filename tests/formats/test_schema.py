@@ -40,6 +40,7 @@ def test_slots_with_and_without_questions(read):
         ("", "slots.yaml: has no slots"),
         ("awards: {}", "line 2: names a slot 'awards'; write 'per:' or 'org:'"),
         ("per:a: {question: Who won}", "line 2: the question of per:a must have {name}"),
+        ("per:a: {question: }", "must have {name}"),
         ("per:a: Who is {name.__class__} to {name}?", "and no other braces"),
         ("per:a: {question: Who is {name}?}", "line 2: is not valid YAML"),
         ("per:a: {qestion: x}", "line 2: gives per:a a 'qestion'"),
@@ -49,7 +50,7 @@ def test_slots_with_and_without_questions(read):
         ("- per:a", "line 2: should hold 'key: value' pairs"),
         ("[" * 5000, "slots.yaml"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_fault_is_named_with_its_line(read, slots, message):
     with pytest.raises(InputError, match=message):

@@ -14,6 +14,8 @@ from slotfill.formats.pages import html_text
 from slotfill.formats.sources import Source, Unreadable, reason_for, tidy
 
 _ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf)?From \S+ .{0,80}\d:\d\d.{0,20}\d{4}")
+# The standard library does not decode a part whose encoding has spaces after it.
+_PADDED_ENCODING = re.compile(rb"^(content-transfer-encoding: *[\w-]+)[ \t]+", re.I | re.M)
 _SUFFIXES = {"text/plain": "txt", "message/rfc822": "eml"}
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.M)
 
@@ -53,6 +55,7 @@ def _split(source: Source) -> Iterator[bytes]:
 def _read_message(raw: bytes, key: str, folder: str) -> Iterator[Document | Member]:
     from email import message_from_bytes, policy
 
+    raw = _PADDED_ENCODING.sub(rb"\1", raw)
     message = message_from_bytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
     body, text = message.get_body(("plain", "html")), ""
     if body:

@@ -34,7 +34,7 @@ _DATE_NAMES = word_set(
     "article:published_time datepublished date pubdate publishdate publish-date dc.date dc.date.issued dcterms.date"
 )
 _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]*)')
-_FRONT_MATTER = re.compile(r"---[ \r]*\n(\w[^\n:]*:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.)[ \r]*\n")
+_FRONT_MATTER = re.compile(r"--- *\n(\w[^\n:]*:.*\n(?:.*\n){0,200}?)(?:---|\.\.\.) *\n")
 _FRONT_FIELD = re.compile(r"^(date|title):(.*)", re.M | re.I)
 
 
@@ -48,11 +48,11 @@ def read_html(source: Source) -> Iterator[Document]:
 def read_markdown(source: Source) -> Iterator[Document]:
     from markdown_it import MarkdownIt
 
-    text, about = source.text(), {}
+    text, about = re.sub(r"\r\n?", "\n", source.text()), {}
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         about = {key.lower(): value.strip().strip("\"'") for key, value in _FRONT_FIELD.findall(front[1])}
-    markup = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
+    markup = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).render(text)
     yield Document(source.name, html_text(markup), iso_date(about.get("date")), about.get("title") or None)
 
 

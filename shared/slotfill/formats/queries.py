@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from slotfill.core.errors import InputError
-from slotfill.core.names import GENERATIONS, LEGAL_FORMS, name_words
+from slotfill.core.names import GENERATIONS, LEGAL_FORMS, fold, name_words
 from slotfill.core.records import EntityType, Query
 from slotfill.core.slots import SLOTS, known_slot
 from slotfill.formats import limits, rowfiles
@@ -17,7 +17,7 @@ from slotfill.formats.sources import Source, Unreadable, required_file, tidy, we
 
 COLUMNS = Columns(
     "name",
-    name="fullname entityname entity names",
+    name="fullname entityname entity names personname companyname organisationname organizationname",
     type="enttype entitytype kind",
     id="queryid",
     aliases="alias aka alsoknownas",
@@ -35,12 +35,17 @@ _TYPES = {word: kind for kind, words in _TYPE_WORDS.items() for word in words.sp
 _IGNORABLE = [*SLOTS, *(name for slot in SLOTS.values() for name in slot.tac2012)]
 _ALIAS_COMMA = re.compile(rf",(?!\s*(?:{'|'.join(GENERATIONS | LEGAL_FORMS)})\.?\s*(?:,|$))", re.I)
 _NO_ALIAS = {(), ("n", "a"), ("none",), ("null",)}  # what people put in an empty cell
-_INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff\x00-\x08\x0e-\x1b\x7f]")
+_NO_HEADER = "has several columns but no header with a column 'name'; add one above it"
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b\u200e\u200f\ufeff\x00-\x08\x0e-\x1b\x7f]")
+
+
+def _type_of(written: str) -> EntityType | None:
+    return _TYPES.get(fold(written[:50]).strip(' .:"\r\n\t'))
 
 
 def entity_type(written: str) -> EntityType:
     """The type that someone means by "person", "Organisation" or "company"."""
-    if kind := _TYPES.get(written.strip().lower()):
+    if kind := _type_of(written):
         return kind
     raise InputError(f"The type {written[:40]!r} is unknown. Write 'person' or 'organisation'.")
 
@@ -164,14 +169,14 @@ def _text_rows(source: Source) -> Iterator[Row]:
         return rowfiles.table_rows(rowfiles.split_lines(lines, delimiter, padded=True), COLUMNS)
     first = next((line for line in lines if line.strip()), "")
     for delimiter in rowfiles.DELIMITERS:
-        if delimiter in first and first.rpartition(delimiter)[2].strip(' "\r\n').lower() in _TYPES:
+        if delimiter in first and _type_of(first.rpartition(delimiter)[2]):
             return _bare_rows(list(rowfiles.split_lines(lines, delimiter, padded=True)))
     # In a list of names a comma is part of the name, unless every line has one, as in a table.
     table = list(rowfiles.split_lines(lines, rowfiles.WHOLE_LINE, padded=True))
     filled = [line for line in lines if line.strip() and not line.startswith('"')]
     separators = "\t;," if source.suffix in (".csv", ".tsv") else "\t"
     if len(filled) == len(table) > 1 and any(all(mark in line for line in filled) for mark in separators):
-        raise Unreadable("has several columns but no header with a column 'name'", table[0][0])
+        raise Unreadable(_NO_HEADER, table[0][0])
     return _bare_rows(table)
 
 
@@ -182,10 +187,10 @@ def _bare_rows(table: Sequence[Cells]) -> Iterator[Row]:
         if not cells:
             raise Unreadable(rowfiles.UNCLOSED, place)
         name, *rest = (text for cell in cells if (text := cell_text(cell, "name").strip()))
-        if len(rest) > 1 or (rest and rest[0].lower() not in _TYPES):
-            raise Unreadable("has several columns but no header with a column 'name'", place)
-        if not rest and name.lower().rstrip(":") in _TYPES:
-            kind = name.rstrip(":")
+        if len(rest) > 1 or (rest and not _type_of(rest[0])):
+            raise Unreadable(_NO_HEADER, place)
+        if not rest and _type_of(name):
+            kind = name
         else:
             yield Row(place, {"name": name, "type": rest[0] if rest else kind})
 

@@ -17,6 +17,7 @@ HEADER_WITHIN = 50  # rows
 WHOLE_LINE = "\x1f"  # a delimiter for a table of one column, whose cells may hold bare commas
 DELIMITERS = (",", ";", "\t", "|")
 UNCLOSED = "opens a quotation mark that is not closed"
+_MOST_READINGS = 10  # of each line, on average
 
 Cells = tuple[str, Sequence[Any]]  # where a table's row is, and what it holds
 
@@ -98,7 +99,8 @@ def split_lines(lines: Iterable[str], delimiter: str, padded: bool = False) -> I
     """The rows of delimited text, without the empty ones. If `padded`, spaces may follow a delimiter."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
     parse = partial(csv.reader, delimiter=delimiter, skipinitialspace=padded, strict=True)
-    fresh, again, taken, number = iter(lines), deque[str](), list[str](), 1
+    fresh, again, taken = iter(lines), deque[str](), list[str]()
+    number, reread = 1, 0
 
     def feed() -> Iterator[str]:
         while line := again.popleft() if again else next(fresh, ""):
@@ -116,6 +118,9 @@ def split_lines(lines: Iterable[str], delimiter: str, padded: bool = False) -> I
                 taken.clear()
             return
         except csv.Error:  # a stray quotation mark must not swallow the lines after it
+            reread += len(taken) - 1
+            if reread > _MOST_READINGS * (number + len(taken) + len(again)):
+                raise Unreadable("has too many quotation marks that are not closed", f"line {number}") from None
             again.extendleft(reversed(taken[1:]))
             yield f"line {number}", _loose_cells(taken[0].rstrip("\r\n"), delimiter, parse)
             number += 1

@@ -35,7 +35,8 @@ def read_schema(path: Path) -> tuple[Slot, ...]:
             root = yaml.compose(source.text(limits.SCHEMA_BYTES), yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise Unreadable(f"is not valid YAML ({error.problem}); is a question in quotes?", f"line {line}") from None
+            reason = f"is not valid YAML ({error.problem}); indent with spaces and put questions in quotes"
+            raise Unreadable(reason, f"line {line}") from None
         listed = _mapping(root).get("slots") if root else None
         slots = tuple(_slot(name, node) for name, node in _mapping(listed).items()) if listed else ()
         if not slots:
@@ -71,14 +72,14 @@ def _slot(name: str, node: Any) -> Slot:
     if not _NAME.fullmatch(name):
         raise _fault(f"names a slot {name[:100]!r}; write 'per:' or 'org:' and then one word, as in per:awards", node)
     if node.id == "scalar":
-        fields = {"question": _scalar(node)}
+        fields = {"question": _scalar(node)} if _scalar(node) else {}
     else:
         fields = {key: _scalar(value) for key, value in _mapping(node).items()}
     if unknown := sorted(set(fields) - {"question", "many", "type"}):
         raise _fault(f"gives {name} a {unknown[0]!r}; a slot takes 'question', 'many' and 'type'", node)
     question = _PLACEHOLDER.sub("{name}", fields.get("question", ""))
     many, kind = fields.get("many", "").lower(), fields.get("type", "").lower()
-    if question and ("{name}" not in question or re.search("[{}]", question.replace("{name}", ""))):
+    if "question" in fields and ("{name}" not in question or re.search("[{}]", question.replace("{name}", ""))):
         raise _fault(f"the question of {name} must have {{name}} for the entity, and no other braces", node)
     if len(question) > limits.NAME_CHARACTERS:
         raise _fault(f"the question of {name} is longer than the limit of {limits.NAME_CHARACTERS} characters", node)

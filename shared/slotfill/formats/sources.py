@@ -71,7 +71,7 @@ class Source:
         order = ["utf-8", declared or "utf-8", "windows-1252"]
         decoded = UnicodeDammit(data, user_encodings=order, exclude_encodings=["iso-8859-1"])
         text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-        if "\0" in text:
+        if text.count("\0") > (len(text) // 10 if encoding.startswith("utf") else 0):  # it is binary
             raise Unreadable(NOT_UTF8)
         if not (declared or encoding.startswith("utf")):
             log.warning("%s is not UTF-8, so it is read as %s.", self.label, encoding)
