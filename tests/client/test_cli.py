@@ -155,11 +155,11 @@ def test_doctor_passes_a_sound_installation(slotfill, story_index):
     assert states(out) == {**dict.fromkeys(["Java", "Device", "Models", "Cache", "Index"], "ok"), "Redis": "unused"}
 
 
-def test_doctor_names_every_fault_and_its_remedy(slotfill, tmp_path):
+def test_doctor_names_every_fault_and_its_remedy(slotfill, tmp_path, monkeypatch):
     (tmp_path / "transformer.safetensors").write_text("not a model")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        url = f"redis://:secret@127.0.0.1:{closed.getsockname()[1]}"
-        code, out, _ = slotfill("doctor", "--index", tmp_path, "--model", tmp_path, "--redis-url", url)
+        monkeypatch.setenv("SLOTFILL_REDIS_URL", f"redis://:secret@127.0.0.1:{closed.getsockname()[1]}")
+        code, out, _ = slotfill("doctor", "--index", tmp_path, "--model", tmp_path)
     assert (code, [part for part, state in states(out).items() if state != "ok"]) == (1, ["Models", "Index", "Redis"])
     assert all(remedy in out for remedy in ("--model", "slotfill index", "slotfill up")) and "secret" not in out

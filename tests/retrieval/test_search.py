@@ -9,7 +9,7 @@ from slotfill.core.records import Document, Query
 from slotfill.core.settings import Options
 from slotfill.retrieval import layout
 from slotfill.retrieval.stage import Retrieval
-from slotfill.retrieval.writer import Writer
+from slotfill.retrieval.writer import BATCH_DOCUMENTS, Writer
 
 PAPER = Options(preset="paper")
 VARGA = Query("q", "Ines Varga", "PER")
@@ -138,12 +138,21 @@ def test_a_new_commit_is_seen_and_an_id_replaces_its_document(tmp_path):
     assert (retrieval.count(), retrieval.fetch(["a"])[0].text) == (2, "Anders Holt")
 
 
+def test_the_last_document_of_an_id_stays_across_batches(tmp_path):
+    documents = [Document(str(n % 200), f"Story {n}") for n in range(5 * BATCH_DOCUMENTS)]
+    latest = {document.id: document for document in documents}
+    retrieval = indexed(tmp_path, documents)
+    assert (retrieval.count(), retrieval.fetch(latest)) == (200, list(latest.values()))
+
+
 def test_an_interrupted_writer_leaves_the_index_whole(tmp_path):
     retrieval = indexed(tmp_path, [Document("a", "Ines Varga")])
     with pytest.raises(KeyboardInterrupt), Writer(tmp_path) as writer:
         writer.clear()
         writer.add(Document("b", "Ines Varga"))
         assert writer.count() == 1
+        for document in copies("Ines Varga", BATCH_DOCUMENTS, "under way"):
+            writer.add(document)
         raise KeyboardInterrupt
     assert retrieval.search(VARGA, Options()).keys == ("a",)
     assert indexed(tmp_path, [Document("c", "Holt")]).count() == 2

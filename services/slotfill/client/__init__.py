@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from slotfill.client.api import as_queries as as_queries
     from slotfill.client.api import fill as fill
     from slotfill.client.archive import build_index as build_index
+    from slotfill.client.cluster import Batch as Batch
     from slotfill.client.cluster import Cluster as Cluster
+    from slotfill.client.cluster import Unfinished as Unfinished
     from slotfill.client.options import make_options as make_options
     from slotfill.core.errors import SlotfillError as SlotfillError
     from slotfill.core.records import Answer as Answer
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "client.api": ("SlotFiller", "as_queries", "fill"),
     "client.archive": ("build_index",),
-    "client.cluster": ("Cluster",),
+    "client.cluster": ("Batch", "Cluster", "Unfinished"),
     "client.options": ("make_options",),
     "core.errors": ("SlotfillError",),
     "core.records": ("Answer", "Document", "Query"),

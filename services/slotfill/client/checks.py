@@ -9,8 +9,10 @@ from tempfile import TemporaryFile
 from typing import Literal
 
 from slotfill.client.archive import open_texts
+from slotfill.client.cluster import Cluster
 from slotfill.client.runner import Runner
-from slotfill.core.errors import SetupError, SlotfillError
+from slotfill.coordinator.status import obstacles_of
+from slotfill.core.errors import SlotfillError
 from slotfill.core.settings import Options, Settings
 from slotfill.formats.quotes import counted
 from slotfill.retrieval.foreign import is_foreign
@@ -27,7 +29,7 @@ class Finding:
     message: str
 
 
-def findings(settings: Settings, options: Options, index: Path | None, url: str | None) -> Iterator[Finding]:
+def findings(settings: Settings, options: Options, index: Path | None) -> Iterator[Finding]:
     yield _check("Java", _java, f"Set JAVA_HOME to a working Java {LEAST_JAVA} or later, or unset it.")
     yield (device := _check("Device", lambda: _device(settings), "Reinstall torch with pip."))
     if device.state == "ok":
@@ -37,7 +39,7 @@ def findings(settings: Settings, options: Options, index: Path | None, url: str 
         yield _check("Index", lambda: _index(index), "Check --index, or index the corpus again in a new folder.")
     else:
         yield Finding("Index", "unused", "None is named. Give --index DIR to check one; --corpus needs none.")
-    yield from _cluster(url)
+    yield from _cluster()
 
 
 def _check(part: str, probe: Callable[[], str], remedy: str) -> Finding:
@@ -84,22 +86,17 @@ def _index(index: Path) -> str:
     return f"{index} holds {counted(Retrieval(index).count(), 'document')}."
 
 
-def _cluster(url: str | None) -> Iterator[Finding]:
-    from slotfill.coordinator.status import obstacles_of
-    from slotfill.messaging.address import shown
-    from slotfill.messaging.store import Store
-
+def _cluster() -> Iterator[Finding]:
     try:
-        store = Store(url)
-        with store.reaching():
-            workers = store.workers()
+        cluster = Cluster()
+        workers = cluster.workers()
     except SlotfillError as error:
-        is_expected = url or os.environ.get("SLOTFILL_REDIS_HOST") or not isinstance(error, SetupError)
+        is_expected = any(map(os.environ.get, ("SLOTFILL_REDIS_URL", "SLOTFILL_REDIS_HOST")))
         yield Finding("Redis", "problem" if is_expected else "unused", f"{error} `slotfill run` needs no Redis.")
         if not (is_expected or shutil.which("redis-server")):
             yield Finding("Redis", "unused", "`slotfill up` needs redis-server, from Debian or conda-forge.")
         return
-    yield Finding("Redis", "ok", f"{shown(store.url)} answers.")
+    yield Finding("Redis", "ok", f"{cluster.address} answers.")
     if obstacles := obstacles_of(workers, {}):
         yield from (Finding("Workers", "problem", obstacle) for obstacle in obstacles)
     else:

@@ -19,6 +19,11 @@ OPTIONS = (
     "-Xrs",  # signals, Ctrl-C among them, stay Python's
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
+    # Twenty times the usual: the optimising compiler should not take a core from the networks for a few searches.
+    "-XX:Tier4InvocationThreshold=100000",
+    "-XX:Tier4MinInvocationThreshold=12000",
+    "-XX:Tier4CompileThreshold=300000",
+    "-XX:Tier4BackEdgeThreshold=800000",
     "-Xms64m",
     "-Xmn32m",
     "-Xmx2g",

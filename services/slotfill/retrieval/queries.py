@@ -16,9 +16,16 @@ EXACT_BOOST = 4.0
 
 def variants(query: Query) -> Any:
     """Documents that may hold the name or an alias in any spelling, the exact spelling first."""
-    exact = [lucene("search.BoostQuery")(_phrase(name_words(name)), EXACT_BOOST) for name in query.names]
-    loose = dict.fromkeys(spelling for name in query.names for spelling in spellings(name, query.type))
-    return combine("SHOULD", [*exact, *(_near(*spelling) for spelling in loose)])
+    phrases = {name_words(name): EXACT_BOOST for name in query.names}
+    loose: dict[tuple[Words, int], set[str]] = {}  # spellings that differ only in their first word go together
+    for words, room in (spelling for name in query.names for spelling in spellings(name, query.type)):
+        first, *rest = _terms(words)
+        if room and rest:
+            loose.setdefault((tuple(rest), room), set()).add(first)
+        else:
+            phrases.setdefault(words, 1.0)
+    boosted = [lucene("search.BoostQuery")(_phrase(words), boost) for words, boost in phrases.items()]
+    return combine("SHOULD", [*boosted, *(_near(sorted(firsts), *ending) for ending, firsts in loose.items())])
 
 
 def cascade(query: Query) -> Iterator[Any]:
@@ -60,12 +67,11 @@ def _phrase(words: Words) -> Any:
     return lucene("search.PhraseQuery")(0, layout.TERMS, *_terms(words))
 
 
-def _near(words: Words, room: int) -> Any:
+def _near(firsts: list[str], rest: Words, room: int) -> Any:
     """The words in order, with at most `room` others among them. A sloppy phrase would take them in any order."""
-    if not room or len(words) < 2:
-        return _phrase(words)
     intervals = lucene("queries.intervals.Intervals")
-    ordered = intervals.ordered(*map(intervals.term, _terms(words)))
+    first = getattr(intervals, "or")(*map(intervals.term, firsts)) if len(firsts) > 1 else intervals.term(firsts[0])
+    ordered = intervals.ordered(first, *map(intervals.term, rest))
     return lucene("queries.intervals.IntervalQuery")(layout.TERMS, intervals.maxgaps(room, ordered))
 
 

@@ -28,17 +28,12 @@ class Retrieval:
     def search(self, query: Query, options: Options) -> Hits:
         """The query's own document, then the best of those that match within the dates."""
         with self._latest() as searcher:
-            is_paper = options.preset == "paper"
-            searcher.setSimilarity(lucene(f"search.similarities.{'Classic' if is_paper else 'BM25'}Similarity")())
-            for level in queries.cascade(query) if is_paper else [queries.variants(query)]:
-                search = queries.within_dates(level, options)
-                if (matched := searcher.count(search)) >= ENOUGH_HITS:
-                    break
-            own: tuple[str, ...] = ()
+            own: list[str] = []
+            search = self._paper(query, options) if options.preset == "paper" else self._default(query, options)
             if query.docid is not None and searcher.count(queries.exactly(layout.KEY, query.docid)):
-                own, search = (query.docid,), queries.without_key(search, query.docid)
-                matched = searcher.count(search)
-            return Hits((*own, *self._best(search, min(matched, options.max_docs - len(own)))), matched + len(own))
+                own, search = [query.docid], queries.without_key(search, query.docid)
+            keys = (*own, *self._best(search, min(options.max_docs - len(own), self._reader.maxDoc())))
+            return Hits(keys, len(keys) if len(keys) < options.max_docs else len(own) + searcher.count(search))
 
     def fetch(self, keys: Iterable[str]) -> list[Document]:
         """The documents with these ids, in order, less any that the index does not hold."""
@@ -66,6 +61,17 @@ class Retrieval:
             with calling_java(self.index):
                 self._reader.close()
             self._reader = self._searcher = self._stored = None
+
+    def _default(self, query: Query, options: Options) -> Any:
+        self._searcher.setSimilarity(lucene("search.similarities.BM25Similarity")())
+        return queries.within_dates(queries.variants(query), options)
+
+    def _paper(self, query: Query, options: Options) -> Any:
+        self._searcher.setSimilarity(lucene("search.similarities.ClassicSimilarity")())
+        for level in queries.cascade(query):
+            if self._searcher.count(search := queries.within_dates(level, options)) >= ENOUGH_HITS:
+                break
+        return search
 
     def _best(self, search: Any, most: int) -> list[str]:
         if not most:

@@ -1,9 +1,13 @@
 """Writes an index. Nothing shows until the commit, so an interrupted run leaves the earlier index whole."""
 
 import uuid
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from slotfill.core.errors import InputError
 from slotfill.core.records import Document, Skipped
@@ -14,6 +18,14 @@ from slotfill.retrieval.terms import document_terms
 
 BUFFER_MB = 64.0
 LONGEST_KEY = 32_766  # Lucene's limit on a term
+BATCH_DOCUMENTS = 128
+BATCH_CHARACTERS = 1_000_000
+
+
+@cache
+def _lucenes_thread() -> ThreadPoolExecutor:
+    """The only caller of `updateDocuments`, which is why it needs no lock."""
+    return ThreadPoolExecutor(1, "slotfill-index")
 
 
 class Writer:
@@ -21,9 +33,11 @@ class Writer:
 
     def __init__(self, index: Path) -> None:
         self._index = index
-        self._source: str | None = None
+        self._batch: dict[str, tuple[Document, str]] = {}
+        self._characters = 0
+        self._forms: list[list[_Form]] = [[], []]  # one set is filled while Lucene reads the other
+        self._sent: Future[Any] | None = None
         self.note = ""
-        self.added = 0
 
     def __enter__(self) -> Self:
         self._prepare_folder()
@@ -36,55 +50,75 @@ class Writer:
             config.setRAMBufferSizeMB(BUFFER_MB)
             config.setUseCompoundFile(False)
             self._writer = lucene("index.IndexWriter")(directory, config)
-            self._make_fields()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
-        with calling_java(self._index):
-            try:
-                if kind is None:
-                    data = java("java.util.HashMap")()
-                    for name, value in ("slotfill", layout.FORMAT), ("commit", uuid.uuid4().hex), ("note", self.note):
-                        data.put(name, value)
-                    self._writer.setLiveCommitData(data.entrySet())
-                    self._writer.close()
-            finally:
+        try:
+            if kind is None:
+                self._commit()
+        finally:
+            with calling_java(self._index):
                 self._writer.rollback()
 
     def add(self, document: Document, source: str = "") -> Skipped | None:
         """Adds the document in place of any with its id, or says why not."""
-        key = layout.escape(document.id)
-        if len(key) > LONGEST_KEY:
+        if len(layout.escape(document.id)) > LONGEST_KEY:
             return Skipped(f"{document.id[:60]}...", f"its id is over {LONGEST_KEY:,} bytes long")
-        # Newsgroup posts are stored, but have no terms to be found by.
-        words = "" if document.newsgroup else document_terms(document)
-        with calling_java(self._index):
-            term = self._term(layout.KEY, key)
-            self._key.setStringValue(key)
-            self._listed.setBytesValue(term.bytes())
-            self._terms.setStringValue(words)
-            self._date.setStringValue(document.date or "")
-            self._stored.setBytesValue(layout.pack(document), pass_by_reference=False)
-            if source != self._source:
-                self._source = source
-                self._origin.setStringValue(layout.escape(source))
-            self._writer.updateDocument(term, self._document)
-        self.added += 1
+        self._batch[document.id] = document, source
+        self._characters += len(document.text)
+        if len(self._batch) >= BATCH_DOCUMENTS or self._characters >= BATCH_CHARACTERS:
+            with calling_java(self._index):
+                self._send()
         return None
 
     def remove_source(self, source: str) -> None:
-        with calling_java(self._index):
-            self._writer.deleteDocuments(exactly(layout.SOURCE, source))
+        with self._settled() as writer:
+            writer.deleteDocuments(exactly(layout.SOURCE, source))
 
     def clear(self) -> None:
-        with calling_java(self._index):
-            self._writer.deleteAll()
+        with self._settled() as writer:
+            writer.deleteAll()
 
     def count(self) -> int:
         """The documents that a commit would now hold."""
+        with self._settled() as writer:
+            writer.flush()
+            return writer.getDocStats().numDocs
+
+    def _commit(self) -> None:
+        with self._settled() as writer:
+            data = java("java.util.HashMap")()
+            for name, value in ("slotfill", layout.FORMAT), ("commit", uuid.uuid4().hex), ("note", self.note):
+                data.put(name, value)
+            writer.setLiveCommitData(data.entrySet())
+            writer.close()
+
+    def _send(self) -> None:
+        """Hands the batch to Lucene, which works on it while Python reads the next."""
+        forms = self._forms[0]
+        forms += [_Form() for _ in range(len(self._batch) - len(forms))]
+        keys, documents = java("java.util.ArrayList")(), java("java.util.ArrayList")()
+        for form, (document, source) in zip(forms, self._batch.values()):
+            keys.add(form.fill(document, source))
+            documents.add(form.fields)
+        replaced = lucene("search.TermInSetQuery")(layout.KEY, keys)
+        self._wait()
+        self._sent = _lucenes_thread().submit(lambda: self._writer.updateDocuments(replaced, documents))
+        self._batch, self._characters = {}, 0
+        self._forms.reverse()
+
+    def _wait(self) -> None:
+        if self._sent:
+            self._sent.result()
+
+    @contextmanager
+    def _settled(self) -> Iterator[Any]:
+        """Lucene's writer, once it has all the documents so far."""
         with calling_java(self._index):
-            self._writer.flush()
-            return self._writer.getDocStats().numDocs
+            if self._batch:
+                self._send()
+            self._wait()
+            yield self._writer
 
     def _prepare_folder(self) -> None:
         """Lucene deletes files whose names look like its own, so it gets no folder that holds a user's."""
@@ -96,16 +130,29 @@ class Writer:
         if not is_ours and any(path.name != "lost+found" and not path.name.startswith(".") for path in index.iterdir()):
             raise InputError(f"{index} holds files that are not an index. Name a new or empty folder.")
 
-    def _make_fields(self) -> None:
-        """One Lucene document serves for all, which saves most crossings into Java."""
+
+class _Form:
+    """A Lucene document that is filled in again and again, which saves most crossings into Java."""
+
+    def __init__(self) -> None:
         unstored, empty = lucene("document.Field$Store").NO, lucene("util.BytesRef")()
-        self._term = lucene("index.Term")
-        self._key, self._date, self._origin = (
+        self._key, self._date, self._source = (
             lucene("document.StringField")(name, "", unstored) for name in (layout.KEY, layout.DATE, layout.SOURCE)
         )
         self._listed = lucene("document.BinaryDocValuesField")(layout.KEY, empty)
         self._terms = lucene("document.TextField")(layout.TERMS, "", unstored)
         self._stored = lucene("document.StoredField")(layout.STORED, empty)
-        self._document = lucene("document.Document")()
-        for field in self._key, self._listed, self._date, self._origin, self._terms, self._stored:
-            self._document.add(field)
+        self.fields = lucene("document.Document")()
+        for field in self._key, self._listed, self._date, self._source, self._terms, self._stored:
+            self.fields.add(field)
+
+    def fill(self, document: Document, source: str) -> Any:
+        """Returns the document's key as a term's bytes."""
+        key = layout.escape(document.id)
+        self._key.setStringValue(key)
+        self._listed.setBytesValue(key.encode(), pass_by_reference=False)
+        self._date.setStringValue(document.date or "")
+        self._source.setStringValue(layout.escape(source))
+        self._terms.setStringValue("" if document.newsgroup else document_terms(document))  # kept, but never found
+        self._stored.setBytesValue(layout.pack(document), pass_by_reference=False)
+        return self._listed.binaryValue()
