@@ -94,7 +94,7 @@ class Convolution(nn.Module):
 
     def _word_inputs(self, batch: Sequence[Marked]) -> Tensor:
         device = self.words.weight.device
-        rows = joined([list(map(self._row, marked.sentence.words)) for marked in batch], device)
+        rows = joined([list(map(self.row_of, marked.sentence.words)) for marked in batch], device)
         tags = joined([tag_numbers(marked.sentence) for marked in batch], device)
         numbers = [
             (word[0].isupper(), MARK_VALUES[mark]) for m in batch for word, mark in zip(m.sentence.words, m.marks)
@@ -102,7 +102,7 @@ class Convolution(nn.Module):
         flags = on_device(np.array(numbers, np.float32), device).to(self.words.weight.dtype)
         return torch.cat([self.words(rows), self.tags(tags), flags], 1)
 
-    def _row(self, word: str) -> int:
+    def row_of(self, word: str) -> int:
         """Vector files differ over numbers: GloVe has "1961", ours "0000" and SENNA's "0"."""
         rows, word = self._rows, word.lower()
         if word in rows:
