@@ -1,6 +1,6 @@
 """Start-up, indexing, retrieval and growth, on documents made by recombining the paragraphs of real corpora.
 
-python benchmarks/scale.py --corpus wikipedia.jsonl.gz wikinews.jsonl.gz --queries queries.jsonl --work DIR [--only PART]
+python benchmarks/scale.py --corpus PATH... --queries FILE --work DIR [--only PART...]
 
 The large index stays in DIR for the next run. A million documents take about 3 GB.
 """

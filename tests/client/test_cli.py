@@ -1,12 +1,16 @@
 import json
 import os
+import re
+import shlex
 import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from slotfill.client.commands.demo import STORIES
 from slotfill.client.runner import CHUNK_PAIRS
 
 VARGA = ("--person", "Ines Varga")
@@ -27,6 +31,14 @@ def test_demo(slotfill):
     assert code == 0
     assert all(fact in out for fact in ("1961-03-04", "Szeged", "chief executive", "Bergen"))
     assert "fraud" not in out
+
+
+def test_the_examples_in_the_manual_run(slotfill, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "cli.md").read_text()
+    (tmp_path / "stories").symlink_to(STORIES)
+    monkeypatch.chdir(tmp_path)
+    assert {slotfill(*shlex.split(line)[1:])[0] for line in re.findall(r"^slotfill .*", manual, re.MULTILINE)} == {0}
+    assert "1961-03-04" in (tmp_path / "facts.csv").read_text()
 
 
 def test_run_writes_rows_to_standard_output_and_the_rest_to_standard_error(slotfill, corpus_file, queries_file):

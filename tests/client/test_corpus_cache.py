@@ -88,9 +88,19 @@ def test_the_cache_is_private_bounded_and_can_be_emptied(folder, tmp_path, monke
 
 
 def test_an_index_inside_the_corpus_is_not_read_as_part_of_it(folder):
-    for _ in range(2):
+    for replaced in 0, 2:
         indexed = build_index(folder, folder / "index")
-        assert (indexed.added, indexed.total, indexed.skipped) == (2, 2, ())
+        assert (indexed.added, indexed.replaced, indexed.total, indexed.skipped) == (2, replaced, 2, ())
+
+
+def test_a_corpus_may_share_its_folder_with_the_cache(folder):
+    assert [opened(folder, folder)[1:] for _ in range(2)] == [(2, ["a.txt", "b.txt"]), (2, [])]
+
+
+def test_an_open_corpus_outlives_its_cache_entry(folder, tmp_path):
+    with open_corpus(folder, Cache(tmp_path / "home")) as retrieval:
+        Cache(tmp_path / "home").clear()
+        assert retrieval.fetch(["b.txt"])[0].text == "Story b"
 
 
 def anserini(folder, *options):

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 def build_index(corpus: Locations, index: Location, *, watch: Watcher = iter) -> Indexed:
     """Adds files and folders to an index, or makes it. A document takes the place of any with its id."""
-    return corpora.extend(Path(index), list(corpora.sources(_paths(corpus), apart_from=Path(index))), watch)
+    return corpora.extend(Path(index), list(corpora.sources(_paths(corpus), apart_from=[Path(index)])), watch)
 
 
 @contextmanager
@@ -41,16 +41,17 @@ def open_texts(texts: Texts) -> Iterator[Retrieval]:
 @contextmanager
 def open_corpus(corpus: Locations, cache: Cache, watch: Watcher = iter) -> Iterator[Retrieval]:
     paths = _paths(corpus)
-    wanted = list(corpora.sources(paths, apart_from=cache.home))
+    wanted = list(corpora.sources(paths, apart_from=cache.folders))
     with cache.entry("indexes", (layout.FORMAT, [path.resolve() for path in paths])) as folder:
         retrieval = Retrieval(folder)
         note = retrieval.commit_data("note") if layout.is_lucene_index(folder) else ""
         indexed = corpora.mirror(folder, wanted, note, watch)
+        retrieval.pin()  # another process may now change the entry, or delete it
     with closing(retrieval):
         if indexed.skipped:
             log.warning("%s skipped, %s read.", f"{len(indexed.skipped):,}", f"{indexed.added:,}")
-        if indexed.added > indexed.total:
-            log.warning("Some documents share an id: %s gave way to later ones.", f"{indexed.added - indexed.total:,}")
+        if indexed.replaced:
+            log.warning("Some documents share an id: %s gave way to later ones.", f"{indexed.replaced:,}")
         if not indexed.total:
             raise InputError(f"{', '.join(map(str, paths))}: there is no document to read.")
         yield retrieval

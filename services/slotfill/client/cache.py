@@ -23,6 +23,7 @@ class Cache:
 
     def __init__(self, home: Path) -> None:
         self.home = home
+        self.folders = [home / kind for kind in get_args(Kind)]
 
     @property
     def limit(self) -> int:
@@ -48,7 +49,7 @@ class Cache:
     def entries(self) -> dict[Path, int]:
         """Each entry's size in bytes, the most recently used first."""
         found = []
-        for folder in (folder for kind in get_args(Kind) for folder in (self.home / kind).glob("[0-9a-f]" * 32)):
+        for folder in (folder for parent in self.folders for folder in parent.glob("[0-9a-f]" * 32)):
             with suppress(FileNotFoundError):  # another process is at work in it
                 found.append((folder.stat().st_mtime, folder, sum(file.stat().st_size for file in folder.iterdir())))
         return {folder: size for _, folder, size in sorted(found, reverse=True)}
@@ -58,7 +59,7 @@ class Cache:
             remove(folder)
 
     def _trim(self, keep: Path) -> None:
-        """The index that was used last stays whatever its size, since a run may be reading it."""
+        """The index that was used last stays whatever its size, or each run would have to make it again."""
         entries, used = self.entries(), 0
         latest = next((folder for folder in entries if folder.parent.name == "indexes"), None)
         for folder, size in entries.items():

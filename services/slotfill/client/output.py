@@ -74,7 +74,8 @@ def report(answers: Iterable[Answer], args: Namespace, options: Options, total: 
             if format != "table" or path:  # else the reader sees them in the table
                 for caution in cautions(replace(answer, skipped=())):
                     say(f"{answer.query.name}: {caution}")
-            seen.append(answer if args.summary else replace(answer, fills=()))
+            bare = (replace(fill, evidence=(), rivals=()) for fill in answer.fills if args.summary)
+            seen.append(replace(answer, fills=tuple(bare)))  # only counts are needed, and memory stays small
             yield answer
 
     write_results(watched(), format, path, options)

@@ -40,19 +40,20 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Indexed:
-    added: int  # documents read, counting those that took another's place
+    added: int  # documents read
+    replaced: int  # documents that gave way to a later one with their id
     total: int  # documents in the index
     skipped: tuple[Skipped, ...]
 
 
-def sources(paths: Sequence[Path], apart_from: Path | None = None) -> Iterator[Source]:
-    """The Anserini indexes among these paths and the files under the others, less the folder `apart_from`."""
+def sources(paths: Sequence[Path], apart_from: Iterable[Path] = ()) -> Iterator[Source]:
+    """The Anserini indexes among these paths and the files under the others, less the folders `apart_from`."""
     indexes = list(filter(layout.is_lucene_index, paths))
     for index in indexes:
         yield Source(str(index.resolve()), _stamp(max(index.glob("segments_*"))), partial(read_index, index))
-    excluded = os.path.abspath(apart_from) + os.sep if apart_from else None  # noqa: PTH100
+    excluded = tuple(os.path.abspath(folder) + os.sep for folder in apart_from)  # noqa: PTH100
     for file in corpus_files(path for path in paths if path not in indexes):
-        if not (excluded and os.path.abspath(file.path).startswith(excluded)):  # noqa: PTH100 (`resolve` is slow)
+        if not os.path.abspath(file.path).startswith(excluded):  # noqa: PTH100 (`resolve` is slow)
             yield Source(file.name, _stamp(file.path), partial(read_file, file))
 
 
@@ -67,8 +68,8 @@ def _stamp(path: Path) -> list[int]:
 def extend(index: Path, added: Iterable[Source], watch: Watcher = iter) -> Indexed:
     """Adds the documents to the index, or makes it."""
     with Writer(index) as writer:
-        entries = _add(writer, added, watch)
-        return _outcome(entries, writer.count())
+        before = writer.count()
+        return _outcome(_add(writer, added, watch), writer.count(), before)
 
 
 def mirror(index: Path, wanted: Sequence[Source], note: str, watch: Watcher = iter) -> Indexed:
@@ -112,11 +113,11 @@ def _added(entries: dict[str, Entry]) -> int:
     return sum(entry.added for entry in entries.values())
 
 
-def _outcome(entries: dict[str, Entry], total: int) -> Indexed:
+def _outcome(entries: dict[str, Entry], total: int, before: int = 0) -> Indexed:
     skipped = tuple(skip for entry in entries.values() for skip in entry.skipped)
     for skip in skipped:
         log.warning("Skipped %s: %s", skip.source, skip.reason)
-    return Indexed(_added(entries), total, skipped)
+    return Indexed(_added(entries), before + _added(entries) - total, total, skipped)
 
 
 def _write_note(total: int, entries: dict[str, Entry]) -> str:

@@ -24,6 +24,7 @@ class Retrieval:
         self._reader: Any = None
         self._searcher: Any = None
         self._stored: Any = None
+        self._is_pinned = False
 
     def search(self, query: Query, options: Options) -> Hits:
         """The query's own document, then the best of those that match within the dates."""
@@ -55,6 +56,11 @@ class Retrieval:
         """`commit` is unique to the index's present content, and `note` is what its writer stored."""
         with self._latest():
             return self._reader.getIndexCommit().getUserData().get(name)
+
+    def pin(self) -> None:
+        """Keeps to the present commit from now on."""
+        with self._latest():
+            self._is_pinned = True
 
     def close(self) -> None:
         if self._reader is not None:
@@ -88,7 +94,7 @@ class Retrieval:
         if self._reader is None and not layout.is_lucene_index(self.index):
             raise SetupError(f"{self.index}: there is no index here. Make one with `slotfill index PATH --index DIR`.")
         with calling_java(self.index):
-            if self._reader is None or (refresh and not self._reader.isCurrent()):
+            if self._reader is None or (refresh and not self._is_pinned and not self._reader.isCurrent()):
                 self._open()
             yield self._searcher
 

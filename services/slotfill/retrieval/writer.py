@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from slotfill.core.errors import InputError
 from slotfill.core.records import Document, Skipped
+from slotfill.formats import limits
 from slotfill.retrieval import layout
 from slotfill.retrieval.java import calling_java, java, lucene, open_directory
 from slotfill.retrieval.queries import exactly
@@ -64,6 +65,8 @@ class Writer:
         """Adds the document in place of any with its id, or says why not."""
         if len(layout.escape(document.id)) > LONGEST_KEY:
             return Skipped(f"{document.id[:60]}...", f"its id is over {LONGEST_KEY:,} bytes long")
+        if len(document.text) > limits.DOCUMENT_CHARACTERS:
+            return Skipped(document.id, limits.too_long())
         self._batch[document.id] = document, source
         self._characters += len(document.text)
         if len(self._batch) >= BATCH_DOCUMENTS or self._characters >= BATCH_CHARACTERS:

@@ -21,5 +21,7 @@ def index(args: Namespace) -> int:
     if not args.index:
         raise InputError("Say where the index goes, with --index DIR.")
     done = build_index(args.paths, args.index, watch=partial(progress, unit="documents"))
-    say(f"Indexed {counted(done.added, 'document')}, skipped {len(done.skipped):,}. {args.index} holds {done.total:,}.")
+    replaced = f" {done.replaced:,} took the place of one with the same id." if done.replaced else ""
+    say(f"Indexed {counted(done.added, 'document')}, skipped {len(done.skipped):,}.{replaced}")
+    say(f"{args.index} holds {counted(done.total, 'document')}.")
     return 0
