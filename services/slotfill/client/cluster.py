@@ -71,7 +71,7 @@ class Cluster:
             if not ledger.open(queries, request, max(1, round(keep_days * 86400))):
                 if ledger.request() != request:
                     raise InputError(
-                        f"There is a batch {ledger.batch} with other queries or options. Delete it, or choose another id."
+                        f"Batch {ledger.batch} has other queries or options. Delete it, or choose another id."
                     )
                 log.warning("Batch %s was submitted before, and is not run again.", ledger.batch)
         return Batch(ledger, options)

@@ -5,13 +5,34 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import IO, Self
+
+from billiard.util import set_pdeathsig
 
 from slotfill.core.errors import SetupError
 
 log = logging.getLogger(__name__)
+
+
+def spawn(command: Sequence[str], environment: Mapping[str, str], log: IO[str]) -> subprocess.Popen[bytes]:
+    """A child that Ctrl-C does not reach, and that on Linux is told to stop if this process is killed."""
+
+    def tie_to_parent() -> None:
+        with suppress(OSError):
+            set_pdeathsig(signal.SIGTERM)
+
+    return subprocess.Popen(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=log,
+        stderr=log,
+        process_group=0,
+        preexec_fn=tie_to_parent,
+    )
 
 
 @dataclass(slots=True)
@@ -69,11 +90,8 @@ class Supervisor:
         return [child for child in self._children if child.process.poll() is not None]
 
     def _spawn(self, arguments: tuple[str, ...]) -> subprocess.Popen[bytes]:
-        """In a process group of its own, so that Ctrl-C reaches only the supervisor."""
         command = sys.executable, "-P", "-m", "slotfill.client", *arguments
-        return subprocess.Popen(
-            command, env=self._environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, process_group=0
-        )
+        return spawn(command, self._environment, sys.stderr)
 
     def _interrupt(self, *_: object) -> None:
         if self._stopping.is_set():

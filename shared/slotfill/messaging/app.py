@@ -26,7 +26,6 @@ def create_app(url: str) -> Celery:
     app.conf.update(
         broker_url=url,
         broker_use_ssl=url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True},
-        broker_transport="slotfill.messaging.transport:Transport",
         broker_transport_options={"ack_emulation": False, "socket_connect_timeout": 5, "socket_keepalive": True},
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,

@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
+START_SECONDS = 600  # for a child to load its models; Celery allows 4 unless told
 PATIENCE = 30  # seconds for which a result is held while Redis is away
 
 
@@ -39,7 +40,11 @@ class Worker:
         """Serves until SIGTERM. The work is done in one child process, which Celery replaces if it dies or hangs."""
         self._presence.check()
         stage, app = self._task.stage, create_app(self._store.url)
-        app.conf.update(task_time_limit=time_limit, worker_proc_alive_timeout=time_limit)
+        app.conf.update(
+            broker_transport="slotfill.messaging.transport:Transport",
+            task_time_limit=time_limit,
+            worker_proc_alive_timeout=START_SECONDS,
+        )
 
         @app.task(name=TASKS[stage])
         def serve(schema: int) -> str:
@@ -111,6 +116,7 @@ class Worker:
 
     def _work(self, ledger: Ledger, claim: Claim, options: Options) -> str:
         items, step, start = claim.items(), Step(ledger, self._task.stage), time.monotonic()
+        summary = f"batch {ledger.batch}: {len(items)} {'item' if len(items) == 1 else 'items'}"
         self._held = ledger, claim
         try:
             self._task.work(items, options, step)
@@ -121,11 +127,11 @@ class Worker:
             reason = _logged(error)
             for unit in claim.units:
                 _patiently(ledger.retry, unit, reason)
-            return f"batch {ledger.batch}: failed on {len(items)} items"
+            return f"{summary}, failed"
         else:
             step.count(f"busy:{step.stage}", time.monotonic() - start)
             is_first = _patiently(step.commit, list(claim.units))
-            return f"batch {ledger.batch}: {len(items)} items{'' if is_first else ', no longer wanted'}"
+            return summary if is_first else f"{summary}, no longer wanted"
         finally:
             self._held = None
 

@@ -64,9 +64,8 @@ def up(args: Namespace) -> int:
                 lambda: not names.difference(*store.workers().values()) and servers.is_up("flower")
             ):
                 print(f"Redis:  {shown(store.url)}")
-                print(
-                    f"Flower: http://127.0.0.1:{port('flower')}  user {servers.FLOWER_USER}  password {password('flower')}"
-                )
+                print(f"Flower: http://127.0.0.1:{port('flower')}")
+                print(f"Login:  {servers.FLOWER_USER} {password('flower')}")
                 print("Ready for `slotfill submit`. Ctrl-C stops everything.", flush=True)
         supervisor.keep_running()
         say("Finishing the work in hand; press Ctrl-C again to stop at once.")
