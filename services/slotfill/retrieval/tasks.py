@@ -11,7 +11,7 @@ from slotfill.messaging.task import Task
 from slotfill.retrieval.stage import Retrieval
 
 UNIT_DOCUMENTS = 64
-UNIT_BYTES = 200_000
+UNIT_BYTES = 64_000  # about a second of work, which is how long a small batch waits at a stage
 
 
 class Retrieve(Task):

@@ -15,7 +15,7 @@ from slotfill.core.errors import InputError, SetupError, SlotfillError
 from slotfill.core.settings import Options
 from slotfill.messaging.app import TASKS, create_app
 from slotfill.messaging.codec import CodecError
-from slotfill.messaging.ledger import Claim, Ledger, Step
+from slotfill.messaging.ledger import Claim, Item, Ledger, Step
 from slotfill.messaging.presence import Presence
 from slotfill.messaging.store import AWAY, Store, queue_of
 from slotfill.messaging.task import Task
@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 START_SECONDS = 600  # for a child to load its models; Celery allows 4 unless told
-PATIENCE = 30  # seconds for which a result is held while Redis is away
+PATIENCE = 15  # seconds for which a write is tried again while Redis is away
 
 
 class Worker:
@@ -82,7 +82,7 @@ class Worker:
 
     def _start(self) -> None:
         try:
-            self._task.prepare(Options())
+            self._prepare(Options())
         except SlotfillError as error:
             log.warning("%s", error)
         self._presence.start()
@@ -115,25 +115,32 @@ class Worker:
             raise SetupError(f"The model could not be loaded: {_logged(error)}.") from error
 
     def _work(self, ledger: Ledger, claim: Claim, options: Options) -> str:
-        items, step, start = claim.items(), Step(ledger, self._task.stage), time.monotonic()
+        items, step = claim.items(), Step(ledger, self._task.stage)
         summary = f"batch {ledger.batch}: {len(items)} {'item' if len(items) == 1 else 'items'}"
         self._held = ledger, claim
         try:
-            self._task.work(items, options, step)
+            if failure := self._attempt(items, options, step):
+                for unit in claim.units:
+                    _patiently(ledger.retry, unit, failure)
+                return f"{summary}, failed"
+            return summary if _patiently(step.commit, list(claim.units)) else f"{summary}, no longer wanted"
         except (SetupError, *AWAY):
             _patiently(ledger.release, claim)
             raise
-        except Exception as error:
-            reason = _logged(error)
-            for unit in claim.units:
-                _patiently(ledger.retry, unit, reason)
-            return f"{summary}, failed"
-        else:
-            step.count(f"busy:{step.stage}", time.monotonic() - start)
-            is_first = _patiently(step.commit, list(claim.units))
-            return summary if is_first else f"{summary}, no longer wanted"
         finally:
             self._held = None
+
+    def _attempt(self, items: list[Item], options: Options, step: Step) -> str | None:
+        """Does the work, or says why it failed if the items may be to blame."""
+        start = time.monotonic()
+        try:
+            self._task.work(items, options, step)
+        except (SetupError, *AWAY):
+            raise
+        except Exception as error:
+            return _logged(error)
+        step.count(f"busy:{step.stage}", time.monotonic() - start)
+        return None
 
     def _extend(self) -> None:
         if held := self._held:
@@ -143,7 +150,7 @@ class Worker:
 
 def _logged(error: Exception) -> str:
     """Logs where an error arose and names it. A foreign error's own message could quote a document."""
-    reason = str(error) if isinstance(error, SlotfillError) else type(error).__name__
+    reason = (isinstance(error, SlotfillError) and str(error)) or type(error).__name__
     log.error("%s, at\n%s", reason, "".join(traceback.format_tb(error.__traceback__)).rstrip())
     return reason
 

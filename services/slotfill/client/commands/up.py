@@ -40,9 +40,10 @@ def up(args: Namespace) -> int:
     from slotfill.messaging.presence import name_on_this_host
     from slotfill.messaging.store import Store
 
-    # One thread a process keeps every core busy whichever stage is the slower.
+    # Several workers of few threads keep the cores busy whichever stage is the slower.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     counts = dict.fromkeys(ROLES, 1) | dict.fromkeys(WITH_MODELS, min(cores, MOST_BY_DEFAULT)) | dict(args.scale)
+    threads = args.threads or max(1, cores // max(1, sum(counts[role] for role in WITH_MODELS)))
     has_own_redis = not os.environ.get("SLOTFILL_REDIS_URL")
     _check(args, counts["retrieval"] > 0, has_own_redis)
     start_logging("up")
@@ -58,7 +59,7 @@ def up(args: Namespace) -> int:
             names = set()
             for role, count in counts.items():
                 for _ in range(count):
-                    pid = supervisor.start("worker", role, "--threads", str(args.threads or max(1, cores // count)))
+                    pid = supervisor.start("worker", role, "--threads", str(threads))
                     names.add(f"{name_on_this_host(role)}{pid}")
             if supervisor.wait_until(
                 lambda: not names.difference(*store.workers().values()) and servers.is_up("flower")
