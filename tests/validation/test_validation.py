@@ -29,7 +29,8 @@ def reading(marked, doc="d", date=None, **annotations):
 
 
 def profile(*readings, query=VARGA, **options):
-    return Validation(Settings()).validate(query, readings, Options(**options))
+    """The made-up classifier's scores stand as they are."""
+    return Validation(Settings()).validate(query, readings, Options(classifier="by-hand", **options))
 
 
 def values(*readings, **options):

@@ -50,7 +50,7 @@ def _adjoin(one: Sentence, following: Sentence) -> bool:
 
 
 def fullest_names(analysis: Analysis) -> dict[str, Quote]:
-    """For each name that has a longer form in its chain, that form."""
+    """For each name, the longest in its chain, where that is another."""
     fullest = {}
     for chain in analysis.chains:
         names: dict[str, Quote] = {}
@@ -63,7 +63,7 @@ def fullest_names(analysis: Analysis) -> dict[str, Quote]:
                 )
                 names.setdefault(value, Quote(value, *offsets, sentence.text, sentence.start))
         longest = max(names, key=lambda name: len(name_words(name)), default="")
-        fullest |= {name: names[longest] for name in names if len(name_words(name)) < len(name_words(longest))}
+        fullest |= {name: names[longest] for name in names if name != longest}
     return fullest
 
 

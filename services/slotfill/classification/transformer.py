@@ -14,6 +14,7 @@ from slotfill.neural.pieces import Pieces
 from slotfill.neural.runtime import infer, load_network
 
 FILE = "transformer.safetensors"
+LEAST_LINK, ALIKE = 0.65, 0.45
 LEAST_SCORE = 0.05  # of a candidate
 
 
@@ -54,7 +55,9 @@ class Transformer:
     def _candidates(self, query: Query, passage: Passage, scores: np.ndarray, links: np.ndarray) -> Iterator[Candidate]:
         """Linked words make a span, which scores the mean of its words."""
         openings = np.cumsum([0, *(len(sentence.words) for sentence in passage.sentences)])
-        breaks = links < 0.5
+        # Two words that both look like one slot's fill need less of a link.
+        alike = np.minimum(scores, np.roll(scores, 1, axis=0)).max(1)
+        breaks = links < LEAST_LINK - ALIKE * alike
         breaks[openings[:-1]] = True
         firsts = np.flatnonzero(breaks)
         sizes = np.diff(firsts, append=len(links))

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from slotfill.core.names import name_words, organisation_name, person_name
-from slotfill.core.passages import Candidate, Passage, Reading
+from slotfill.core.passages import Candidate, Passage, Reading, Sentence
 from slotfill.core.places import level_of
 from slotfill.core.records import Query
 from slotfill.core.slots import COARSE_SLOTS, SLOTS, Slot
 from slotfill.validation.claims import Claim, evidence_of
 from slotfill.validation.spans import checked
+from slotfill.validation.weighing import cues_of, weighed
 
 _LEVELS = {level: levels for levels in COARSE_SLOTS.values() for level in levels}
 
 
-def claims_of(reading: Reading, slots: Mapping[str, Slot]) -> Iterator[Claim]:
+def claims_of(reading: Reading, slots: Mapping[str, Slot], weights: Mapping[str, float]) -> Iterator[Claim]:
     for passage in reading.passages:
         for candidate in _one_level_each(passage):
             slot = slots.get(candidate.slot)
@@ -23,7 +24,9 @@ def claims_of(reading: Reading, slots: Mapping[str, Slot]) -> Iterator[Claim]:
             if not (slot and result):
                 continue
             span, value = result
-            claim = Claim(slot, value, span.score, evidence_of(reading, passage, span))
+            cues = cues_of(span, slot, passage)
+            score = weighed(cues, {} if slot.question else weights)
+            claim = Claim(slot, value, score, evidence_of(reading, passage, span), cues)
             if slot.values == ("alias",):
                 if _is_alias(value, reading.query):
                     yield claim
@@ -46,10 +49,20 @@ def _one_level_each(passage: Passage) -> Iterator[Candidate]:
         name = passage.sentences[sentence].clean(first, stop)
         if name_words(name)[-1:] == ("county",):
             continue
-        level = level_of(name)
+        level = None if _province_follows(passage.sentences[sentence], stop) else level_of(name)
         slot = next((slot for slot in levels if SLOTS[slot].values == (level,)), best.slot)
         rest = sum(rival.score for rival in rivals) - best.score
         yield replace(best, slot=slot, score=best.score + (1 - best.score) * min(1, rest))
+
+
+def _province_follows(sentence: Sentence, stop: int) -> bool:
+    """As in "Paris, Texas" or "Peru, Indiana", unless it is a list."""
+    following = (name for name in sentence.names if name.first == stop + 1 and sentence.words[stop] == ",")
+    return any(
+        level_of(sentence.clean(name.first, name.stop)) == "province"
+        and "and" not in sentence.words[name.stop : name.stop + 2]
+        for name in following
+    )
 
 
 def _is_alias(value: str, query: Query) -> bool:
@@ -71,7 +84,7 @@ def _is_the_entity(span: Candidate, value: str, passage: Passage, query: Query) 
 
 
 def _in_full(claim: Claim, reading: Reading) -> Claim:
-    """ "Roe" as "Ann Roe", where the document says so."""
+    """A name in the fullest form that the document has: "Ann Roe" for "Roe"."""
     fullest = reading.fullest.get(claim.value)
     if fullest is None or name_words(fullest.value) == name_words(reading.query.name):
         return claim

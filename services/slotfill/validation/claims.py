@@ -1,6 +1,6 @@
 """A claim is one candidate that has passed the checks: a value for a slot, with its evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from slotfill.core.passages import Candidate, Passage, Reading
 from slotfill.core.records import Evidence
@@ -13,6 +13,7 @@ class Claim:
     value: str
     score: float
     evidence: Evidence
+    cues: dict[str, float] = field(default_factory=dict)  # what the score was weighed by
     introduction: Evidence | None = None  # where the document gives in full a name that the evidence shortens
 
 

@@ -12,11 +12,12 @@ from slotfill.validation.choice import chosen
 from slotfill.validation.merging import merged
 from slotfill.validation.namesakes import sort_out
 from slotfill.validation.paper import paper_fills
+from slotfill.validation.weighing import load_cue_weights
 
 
 class Validation:
     def __init__(self, settings: Settings) -> None:
-        """Validation keeps nothing; it takes `settings` as every stage does."""
+        self._weights = load_cue_weights(settings)
 
     def validate(self, query: Query, readings: Sequence[Reading], options: Options) -> Profile:
         least = MIN_CONFIDENCE if options.min_confidence is None else options.min_confidence
@@ -26,7 +27,8 @@ class Validation:
             return Profile(tuple(paper_fills(readings, wanted, least)))
         # Slots that were not asked for still tell namesakes apart, and a child from a parent.
         slots = SLOTS | wanted
-        claims = {reading.doc: list(claims_of(reading, slots)) for reading in readings}
+        weights = self._weights.get(options.classifier, {})
+        claims = {reading.doc: list(claims_of(reading, slots, weights)) for reading in readings}
         documents, notes = sort_out(query, readings, claims)
         by_slot = defaultdict(list)
         for claim in (claim for doc in sorted(documents) for claim in claims[doc]):

@@ -129,7 +129,7 @@ def is_variant(found: str, wanted: str, kind: EntityType) -> bool:
     if kind == "PER":
         mine, theirs = person_name(found), person_name(wanted)
         if not theirs.given:
-            return mine.surname == theirs.surname
+            return mine.surname == theirs.surname and theirs.generation in ("", mine.generation)
         return mine.fits(theirs) and (len(mine.given[0]) > 1 or len(mine.given) > 1 or mine.given == theirs.given)
     words, core = organisation_name(found), organisation_name(wanted)
     return "".join(words) == "".join(core) or (words[: len(core)] == core and set(words[len(core) :]) <= TRADE_WORDS)

@@ -110,11 +110,11 @@ def _token_counts(words: Sentence, labels: Sequence[Label], predicted: Iterable[
 
 def _judged(record: Record, labels: Sequence[Label], fills: Sequence[Fill]) -> tuple[list[tuple[Fill, bool]], int]:
     """The fills that count, each with whether it is the first to give some labelled fact; and how many facts."""
-    facts = list(dict.fromkeys(_values(record, label) for label in labels if not label.optional))
-    doubtful = {value for label in labels if label.optional for value in _values(record, label)}
+    facts = list(dict.fromkeys(values_of(record, label) for label in labels if not label.optional))
+    doubtful = {value for label in labels if label.optional for value in values_of(record, label)}
     left, verdicts = list(facts), []
     for fill in fills:
-        value = _plain(fill.value)
+        value = plain_value(fill.value)
         if fact := next((fact for fact in left if value in fact), None):
             left.remove(fact)
         if fact or value not in doubtful:
@@ -122,13 +122,13 @@ def _judged(record: Record, labels: Sequence[Label], fills: Sequence[Fill]) -> t
     return verdicts, len(facts)
 
 
-def _values(record: Record, label: Label) -> frozenset[str]:
+def values_of(record: Record, label: Label) -> frozenset[str]:
     """Each way to give a labelled fact: the words of any of its mentions, or the date that they spell."""
     texts = [record.text[start:end] for start, end in ((label.start, label.end), *label.also)]
     dates = [date.value for text in texts for date in find_dates(text, record.date) if date.end == len(text)]
-    return frozenset(map(_plain, texts + dates))
+    return frozenset(map(plain_value, texts + dates))
 
 
-def _plain(value: str) -> str:
+def plain_value(value: str) -> str:
     """Without case, punctuation, a leading "the" or a legal form."""
     return "".join(organisation_name(value))

@@ -1,0 +1,59 @@
+"""Turns a candidate's score into the chance that it is right, by cues that the classifier cannot see or misjudges."""
+
+import json
+from collections.abc import Mapping
+
+from slotfill.core.odds import log_odds, probability
+from slotfill.core.passages import Candidate, Passage
+from slotfill.core.settings import Settings
+from slotfill.core.slots import Slot
+from slotfill.validation.spans import NAME_TYPES
+
+FILE = "weighing.json"
+Cues = dict[str, float]
+_KINDS = ("name", "pronoun", "description", "possible")
+
+
+def cues_of(span: Candidate, slot: Slot, passage: Passage) -> Cues:
+    """`span` is the candidate with its mended boundaries."""
+    kinds = {mention.kind for mention in passage.mentions if mention.sentence == span.sentence}
+    near = [
+        other
+        for other in passage.candidates
+        if other.sentence == span.sentence and other.first <= span.stop and span.first <= other.stop
+    ]
+    touching = (o.score for o in near if o.slot == span.slot and (o.stop == span.first or o.first == span.stop))
+    cues = {
+        "odds": log_odds(span.score),
+        slot.name: 1,
+        f"mention: {next((kind for kind in _KINDS if kind in kinds), None)}": 1,
+        "fragment": max(touching, default=0),
+    }
+    if slot.values == ("phrase",):
+        cues[f"phrase of {min(4, span.stop - span.first)}"] = 1
+    elif slot.values[0] in NAME_TYPES:
+        rivals = (other.score for other in near if other.slot != span.slot and other.first == span.first)
+        cues[f"{NAME_TYPES[slot.values[0]]} rival"] = max(rivals, default=0)
+        cues[f"{NAME_TYPES[slot.values[0]]} {_fit(span, slot, passage)}"] = 1
+    return cues
+
+
+def _fit(span: Candidate, slot: Slot, passage: Passage) -> str:
+    """How the span sits among the names that annotation found."""
+    names = [n for n in passage.sentences[span.sentence].names if n.first < span.stop and span.first < n.stop]
+    if len(names) != 1:
+        return "over several names" if names else "over no name"
+    right = names[0].type in {NAME_TYPES.get(value) for value in slot.values}
+    whole = (names[0].first, names[0].stop) == (span.first, span.stop)
+    inside = names[0].first <= span.first and span.stop <= names[0].stop
+    return f"{'on' if whole else 'inside' if inside else 'round'} a name of {'its' if right else 'another'} type"
+
+
+def weighed(cues: Cues, weights: Mapping[str, float]) -> float:
+    """The weights are corrections: with none, the score stands."""
+    return probability(cues["odds"] + sum(weights.get(cue, 0) * value for cue, value in cues.items()))
+
+
+def load_cue_weights(settings: Settings) -> dict[str, dict[str, float]]:
+    """The weights for each classifier that has some."""
+    return json.loads(settings.model_file(FILE).read_text(encoding="utf-8"))["weights"]
