@@ -8,9 +8,8 @@ from slotfill.core.dates import find_dates
 from slotfill.core.names import is_acronym, name_words
 from slotfill.core.passages import Reading, Sentence
 from slotfill.core.records import Fill
-from slotfill.core.slots import Slot
+from slotfill.core.slots import NAME_TYPES, Slot
 from slotfill.validation.claims import Claim, evidence_of
-from slotfill.validation.spans import NAME_TYPES
 
 MOST_VALUES = 4
 

@@ -5,12 +5,9 @@ from dataclasses import replace
 
 from slotfill.core.dates import find_dates
 from slotfill.core.names import HONORIFICS, word_set
-from slotfill.core.passages import Candidate, Name, NameType, Sentence
-from slotfill.core.slots import Slot, ValueType
+from slotfill.core.passages import Candidate, Name, Sentence
+from slotfill.core.slots import NAME_TYPES, Slot
 
-NAME_TYPES: dict[ValueType, NameType] = {
-    "person": "PER", "organisation": "ORG", "place": "LOC", "city": "LOC", "province": "LOC", "country": "LOC",
-}  # fmt: skip
 OLDEST = 125
 
 _EDGE_WORDS = word_set("the a an of in at on to for and or by with from as 's ’s former")

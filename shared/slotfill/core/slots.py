@@ -8,12 +8,16 @@ from pathlib import Path
 from typing import Literal, cast
 
 from slotfill.core.errors import InputError
+from slotfill.core.passages import NameType
 from slotfill.core.records import EntityType
 
 ValueType = Literal[
     "person", "organisation", "place", "city", "province", "country",
     "date", "number", "phrase", "alias", "address",
 ]  # fmt: skip
+NAME_TYPES: dict[ValueType, NameType] = {
+    "person": "PER", "organisation": "ORG", "place": "LOC", "city": "LOC", "province": "LOC", "country": "LOC",
+}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,10 +13,10 @@ from slotfill.core.dates import dates_agree, find_dates
 from slotfill.core.names import fold, name_words
 from slotfill.core.passages import Sentence
 from slotfill.core.settings import Settings
-from slotfill.core.slots import Slot
+from slotfill.core.slots import NAME_TYPES, Slot
 from slotfill.neural.runtime import load_network
 from slotfill.training.records import Span
-from slotfill.validation.spans import NAME_TYPES, is_number
+from slotfill.validation.spans import is_number
 
 MOST_TRIED = 20  # matches of one value that a network is asked about
 MOST_WORDS = 40  # of a value
