@@ -36,15 +36,15 @@ class Sentence:
     def quote(self, first: int, stop: int) -> str:
         return self.text[self.starts[first] : self.ends[stop - 1]]
 
+    def spaced(self, index: int) -> bool:
+        """Whether white space parts a word from the one before. A line wrapped at a word's hyphen does not."""
+        gap = self.text[self.ends[index - 1] : self.starts[index]]
+        hyphenated = index > 1 and self.words[index - 1] == "-" and self.starts[index - 1] == self.ends[index - 2]
+        return bool(gap) and not (hyphenated and "\n" in gap)
+
     def clean(self, first: int, stop: int) -> str:
         """A span of tokens with markup decoded and white space collapsed."""
-        spaced = (
-            self.words[index]
-            if index == first or self.starts[index] == self.ends[index - 1]
-            else " " + self.words[index]
-            for index in range(first, stop)
-        )
-        return "".join(spaced)
+        return "".join(" " * (index > first and self.spaced(index)) + self.words[index] for index in range(first, stop))
 
     def offsets(self, first: int, stop: int) -> tuple[int, int]:
         """Where a span of tokens lies in the document."""
@@ -123,5 +123,6 @@ class Reading:
     markup: bool = False
     named: bool = False  # whether the document names the entity at all
     passages: tuple[Passage, ...] = ()
+    words: int = 0  # in all its passages, also those that classification drops
     fullest: dict[str, Quote] = field(default_factory=dict)  # a short name's fullest form here
     keywords: tuple[str, ...] = ()  # words round the entity's mentions, to tell namesakes apart

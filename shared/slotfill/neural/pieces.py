@@ -56,12 +56,12 @@ class Pieces:
     def of(cls, sentences: Sequence[Sentence]) -> "Pieces":
         ids, shapes, heads = [OPENING], [0], []
         for sentence in sentences:
-            for word, start, before in zip(sentence.words, sentence.starts, (None, *sentence.ends)):
+            for index, word in enumerate(sentence.words):
                 pieces = word_pieces(word)
                 heads.append(len(ids))
                 ids += pieces
                 shapes.append(
-                    (_FIRST if before is None else _GLUED if start == before else _SPACED) + letter_case(word)
+                    (_FIRST if not index else _SPACED if sentence.spaced(index) else _GLUED) + letter_case(word)
                 )
                 shapes += [1] * (len(pieces) - 1)
         return cls([*ids, CLOSING], [*shapes, 0], heads)
