@@ -51,6 +51,13 @@ def test_hard_wrapping_changes_no_fill(expected, width):
     assert facts(fill(NAMES, texts=["\n\n".join(samples.wrapped(STORY, width))])) == expected
 
 
+def test_wrapping_at_a_hyphen_changes_no_fill():
+    story = "Inés Varga, the vice-president of Norvik Marine, is married to Jean-Luc Reyl."
+    found = facts(fill(NAMES, texts=[story.replace("Jean-", "Jean-\r\n")]))
+    assert found == facts(fill(NAMES, texts=[story]))
+    assert ("a", "per:spouse", "Jean-Luc Reyl") in found
+
+
 def written(answers, format, folder):
     write_results(answers, format, folder / f"out.{format}", Options())
     return (folder / f"out.{format}").read_bytes().decode("utf-8-sig")

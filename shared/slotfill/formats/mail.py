@@ -59,7 +59,7 @@ def _read_message(raw: bytes, key: str, folder: str) -> Iterator[Document | Memb
     message = message_from_bytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
     body, text = message.get_body(("plain", "html")), ""
     if body:
-        text = body.get_content() if body.get_content_charset() else _undeclared(body.get_payload(decode=True), key)
+        text = body.get_content() if body.get_content_charset() else _undeclared(body, key)
         text = html_text(text) if body.get_content_subtype() == "html" else _QUOTE_MARKS.sub("", text)
     sent = getattr(message["date"], "datetime", None)
     yield Document(key, text, iso_date(sent), tidy(message["subject"] or "") or None)
@@ -84,5 +84,6 @@ def _attachments(part: Any, body: Any, alternative: bool = False) -> Iterator[An
         yield part
 
 
-def _undeclared(payload: bytes, label: str) -> str:
-    return Source(label, label, io.BufferedReader(io.BytesIO(payload))).text()
+def _undeclared(part: Any, label: str) -> str:
+    """The text of a part that names no character set, read as a text file is."""
+    return Source(label, label, io.BufferedReader(io.BytesIO(part.get_payload(decode=True)))).text()

@@ -1,5 +1,6 @@
 """The bytes that a reader is given, and their text."""
 
+import codecs
 import io
 import logging
 import re
@@ -66,14 +67,18 @@ class Source:
     def _decode(self, data: bytes, html: bool = False) -> tuple[str, str]:
         from bs4.dammit import EncodingDetector, UnicodeDammit
 
+        if not data.removeprefix(codecs.BOM_UTF8):
+            return "", "utf-8"
         declared = html and EncodingDetector.find_declared_encoding(data[:HEAD_BYTES], is_html=True)
         # As in browsers, a page that says Latin-1 means Windows-1252.
         order = ["utf-8", declared or "utf-8", "windows-1252"]
         decoded = UnicodeDammit(data, user_encodings=order, exclude_encodings=["iso-8859-1"])
-        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-        if text.count("\0") > (len(text) // 10 if encoding.startswith("utf") else 0):  # it is binary
+        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+        unicode = encoding.startswith("utf-")
+        binary = text.count("\0") > (len(text) // 10 if unicode else 0)
+        if binary or decoded.contains_replacement_characters or not (unicode or encoding in order):
             raise Unreadable(NOT_UTF8)
-        if not (declared or encoding.startswith("utf")):
+        if not (declared or unicode):
             log.warning("%s is not UTF-8, so it is read as %s.", self.label, encoding)
         return text, encoding
 

@@ -93,7 +93,7 @@ function fact(fill, previous) {
 function build(entity) {
   if (entity.built) return;
   entity.built = true;
-  entity.facts.style.height = "";
+  entity.facts.className = "";
   entity.facts.replaceChildren(...entity.shown.map((fill, index) => fact(fill, entity.shown[index - 1])));
 }
 
@@ -121,7 +121,7 @@ function add(entity, index) {
   const { id, name, type, status, documents, notes, fills } = entity;
   const kind = type === "PER" ? "Person" : "Organisation";
   const about = `${kind} · ${counted(fills.length, "fact")} from ${counted(documents, "document")} · ${id}`;
-  entity.facts = element("div");
+  entity.facts = element("div.unbuilt");
   entity.profile = element(
     "article.profile",
     element("header", monogram(entity), element("div", element("h2", name), element("p.about", about))),
@@ -158,10 +158,15 @@ function filter() {
     entity.shown = entity.fills.filter(
       (fill) => percent(fill.confidence) >= least && rest.every((term) => wordsOf(fill).includes(term)),
     );
-    entity.built = false;
-    entity.facts.replaceChildren();
-    entity.facts.style.height = `${ROW_HEIGHT * entity.shown.length}px`;
-    entity.count.textContent = entity.shown.length;
+    if (entity.built) {
+      entity.built = false;
+      entity.facts.className = "unbuilt";
+      entity.facts.replaceChildren();
+    }
+    if (entity.count.textContent !== `${entity.shown.length}`) {
+      entity.count.textContent = entity.shown.length;
+      entity.profile.style.setProperty("--facts", `${ROW_HEIGHT * entity.shown.length}px`);
+    }
     entity.profile.hidden = entity.link.parentNode.hidden = rest.length > 0 && !entity.shown.length;
     if (!entity.profile.hidden) visible.push(entity);
   }
