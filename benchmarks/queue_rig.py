@@ -17,13 +17,14 @@ SLOTFILL = [sys.executable, "-m", "slotfill.client"]
 PATIENCE = 300  # seconds; only a failure waits this long
 
 # A coordinator whose every message is put on its queue twice.
-STUTTERING = """
+_TWICE = """
 from kombu.transport.redis import Channel
 from slotfill.client.cli import main
 put = Channel._put
 Channel._put = lambda *arguments, **keywords: [put(*arguments, **keywords) for _ in range(2)]
 main()
 """
+STUTTERING = [sys.executable, "-c", _TWICE]
 
 
 def free_port():
@@ -154,11 +155,11 @@ def kill_worker(rig, submit, stage):
     return batch
 
 
-def kill_coordinator(rig, submit):
+def kill_coordinator(rig, submit, program=SLOTFILL):
     batch = rig.freeze_at_work("classification", submit)
     rig.kill("coordinator")
     rig.signal("classification", signal.SIGCONT)
-    rig.start("coordinator")
+    rig.start("coordinator", program=program)
     return batch
 
 
@@ -173,7 +174,7 @@ def kill_redis(rig, submit, away=3):
 
 def send_twice(rig, submit):
     rig.stop("coordinator")
-    rig.start("coordinator", program=[sys.executable, "-c", STUTTERING])
+    rig.start("coordinator", program=STUTTERING)
     return submit()
 
 
