@@ -1,4 +1,4 @@
-"""Times the HTML report of 1,000 entities in Chromium, each step up to the frame that shows it.
+"""Times the HTML report of 1,000 entities in Chromium, in CPU time of the page's thread up to the next frame.
 
 python benchmarks/report.py
 """
@@ -6,6 +6,7 @@ python benchmarks/report.py
 import tempfile
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from readers import answers  # which puts the tests' helpers on the path
 
@@ -21,8 +22,13 @@ STEPS = {
     "open all evidence": "document.getElementById('expand').click();",
     "jump to the last profile": "document.querySelector('nav li:last-child a').click();",
 }
-TIMED = """const start = %s; %s
-requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now() - start)));"""
+NEXT_FRAME = "requestAnimationFrame(() => setTimeout(arguments[0]));"
+
+
+def busy(browser: Any) -> float:
+    """The milliseconds that the page's thread has worked so far."""
+    metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
 
 
 def main() -> None:
@@ -34,11 +40,14 @@ def main() -> None:
         write_results(answers(ENTITIES), "html", page, Options())
         print(f"{ENTITIES:,} entities, {page.stat().st_size / 1e6:.1f} MB")
         for _ in range(3):
-            browser.get("about:blank")
-            browser.get(page.as_uri())
-            times["open"].append(browser.execute_async_script(TIMED % (0, "")))
-            for step, script in STEPS.items():
-                times[step].append(browser.execute_async_script(TIMED % ("performance.now()", script)))
+            browser.switch_to.new_window("tab")
+            browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+            for step, script in {"open": "", **STEPS}.items():
+                before = busy(browser) if script else 0
+                if not script:
+                    browser.get(page.as_uri())
+                browser.execute_async_script(script + NEXT_FRAME)
+                times[step].append(busy(browser) - before)
     for step, taken in times.items():
         print(f"{step:26}{median(taken):6.0f} ms")
 

@@ -24,7 +24,7 @@ function element(description, ...children) {
 
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const counted = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
-const percent = (confidence) => Math.floor(100 * confidence + 1e-6);
+const percent = (confidence) => Math.round(100 * confidence);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 function label(slot) {
