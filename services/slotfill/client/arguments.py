@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer, _SubParsersAction
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
@@ -74,10 +75,14 @@ def add_queries(parser: ArgumentParser) -> None:
             flag,
             dest="names",
             action="append",
-            type=lambda name, kind=kind: {"name": name, "type": kind},
+            type=partial(_named, kind),
             metavar="NAME",
             help=f"{noun}; may be repeated",
         )
+
+
+def _named(kind: str, name: str) -> dict[str, str]:
+    return {"name": name, "type": kind}
 
 
 def queries_of(args: Namespace) -> list[Query]:

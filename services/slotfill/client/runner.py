@@ -1,5 +1,6 @@
 """The embedded runner: the four stages in one process, with documents streaming through them in chunks."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ Item = TypeVar("Item")
 
 CHUNK_PAIRS = 256
 CHUNK_CHARACTERS = 2_000_000
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -137,4 +140,5 @@ def _isolating(
 
 
 def _reason(error: Exception) -> str:
+    log.debug("A stage raised.", exc_info=error)
     return " ".join(f"{type(error).__name__}: {error}".split())

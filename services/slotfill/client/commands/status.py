@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from slotfill.client import arguments
-from slotfill.client.output import counted
+from slotfill.formats.quotes import counted
 
 if TYPE_CHECKING:
     from slotfill.client.cluster import Cluster
