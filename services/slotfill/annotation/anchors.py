@@ -50,14 +50,14 @@ def _occurrences(sentence: Sentence, query: Query) -> Iterator[tuple[int, int]]:
         for at in (at for at, word in enumerate(words) if form and word == form[0]):
             if words[at : at + len(form)] == form:
                 first, stop = flat[at][1], flat[at + len(form) - 1][1] + 1
-                if _is_written_as_name(sentence.clean(first, stop), name, len(form)):
+                if _is_written_as_name(sentence.clean(first, stop), name, len(form), query.type):
                     yield first, stop
 
 
-def _is_written_as_name(text: str, name: str, words: int) -> bool:
+def _is_written_as_name(text: str, name: str, words: int, kind: EntityType) -> bool:
     """Whether it is no common word that happens to be spelt like the name: "apple" or "Who" for "WHO"."""
     if text.islower():
-        return name.islower() or words > 2
+        return name.islower() or words > (1 if kind == "PER" else 2)
     return not (words == 1 and name.isupper() and len(name) < 5 and not text.isupper())
 
 

@@ -71,7 +71,7 @@ class Builtin:
 
     def analyse(self, pairs: Sequence[tuple[Query, Document]]) -> list[Analysis]:
         segmented = [self._segment(document) for _, document in pairs]
-        chosen = [bearing_sentences(query, parts.folded) for (query, _), parts in zip(pairs, segmented)]
+        chosen = [bearing_sentences(query, parts.texts, parts.folded) for (query, _), parts in zip(pairs, segmented)]
         found = self._named(segmented, chosen)
         earlier = [introductions(sentences, parts.texts) for sentences, parts in zip(found, segmented)]
         analyses = []

@@ -117,11 +117,13 @@ def _claim(text: str, kind: NameType, chain: Chain) -> int:
     words = organisation_name(text)
     if any(words == organisation_name(spelling) for spelling in chain.spellings):
         return 2
+    if len(chain.spellings) == 1 and is_acronym(chain.spellings[0], text):
+        return int(kind != "LOC")
     return int(any(_abbreviates(text, kind, spelling) for spelling in chain.spellings))
 
 
 def _abbreviates(text: str, kind: NameType, full: str) -> bool:
-    if is_acronym(text, full) or is_acronym(full, text):
+    if is_acronym(text, full):
         return kind != "LOC"
     short, long = organisation_name(text), organisation_name(full)
     if short == long[: len(short)]:

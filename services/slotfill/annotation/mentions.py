@@ -2,13 +2,14 @@
 
 from slotfill.annotation.anaphors import anaphors
 from slotfill.annotation.anchors import names_query
-from slotfill.annotation.lexicon import HE, SEX_OF_WORD, SHE, given_names
+from slotfill.annotation.lexicon import HE, SEX_OF_WORD, SHE, THEY, WE, given_names
 from slotfill.annotation.protocol import Analysis
 from slotfill.core.names import is_acronym, name_words, person_name
 from slotfill.core.passages import Mention
 from slotfill.core.records import Query
 
-DOUBT_REACH = 2  # sentences after a mention in which an anaphor that was linked elsewhere may yet be the entity's
+# Sentences after a mention in which an anaphor that was linked elsewhere may yet be the entity's.
+DOUBT_REACH = {"PER": 2, "ORG": 1}
 
 
 def special_mentions(query: Query, analysis: Analysis, offset: int | None = None) -> list[Mention]:
@@ -32,18 +33,20 @@ def special_mentions(query: Query, analysis: Analysis, offset: int | None = None
 
 def _possible(query: Query, analysis: Analysis, mentions: list[Mention]) -> list[Mention]:
     """What the sieve gave to others but may have got wrong. The classifier, which reads the passage, decides."""
-    near = {mention.sentence + step for mention in mentions for step in range(DOUBT_REACH + 1)}
+    near = {mention.sentence + step for mention in mentions for step in range(DOUBT_REACH[query.type] + 1)}
     person = person_name(query.name)
     sex = given_names().get((*person.given, person.surname)[0])
     used = {analysis.sentences[m.sentence].words[m.first].lower() for m in mentions if m.kind == "pronoun"}
-    barred = set() if sex is None else {word for word in HE | SHE if SEX_OF_WORD[word] != sex} - used
+    barred = frozenset(word for word in HE | SHE if sex and SEX_OF_WORD[word] != sex) - used
+    if query.type == "ORG":
+        barred = THEY | WE
     possible = []
     for index in near.intersection(range(len(analysis.sentences))):
         sentence = analysis.sentences[index]
         spans = [
             (anaphor.first, anaphor.stop)
             for anaphor in anaphors(sentence)
-            if (anaphor.type == query.type and anaphor.word not in barred) or anaphor.word in ("they", "their")
+            if anaphor.word not in barred and (anaphor.type == query.type or anaphor.word in ("they", "their"))
         ]
         spans += [
             (name.first, name.stop)

@@ -19,14 +19,12 @@ def passages_of(sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> t
     by_sentence = defaultdict(list)
     for mention in mentions:
         by_sentence[mention.sentence].append(mention)
-    chosen = set(by_sentence)
-    for index, own in by_sentence.items():
-        if any(mention.kind != "possible" for mention in own):
-            chosen.update((index - 1, index + 1))
-    if mentions and mentions[0].sentence < OPENING:
-        is_topic = mentions[0].sentence == 0 and mentions[0].first < 3
-        chosen.update(range(LEAD if is_topic else mentions[0].sentence))
-    chosen |= {index + 1 for index in chosen if index + 2 in chosen}
+    # The sentence before a mention often holds a fill; the one after seldom does, unless it refers back.
+    chosen = {*by_sentence, *(mention.sentence - 1 for mention in mentions if mention.kind != "possible")}
+    if mentions and mentions[0].sentence == 0 and mentions[0].first < 3:
+        chosen.update(range(LEAD))
+    elif mentions and mentions[0].sentence < OPENING:
+        chosen.update(range(mentions[0].sentence))
     runs: list[list[int]] = []
     words = 0
     for index in sorted(chosen.intersection(range(len(sentences)))):

@@ -7,6 +7,7 @@ from typing import get_args
 from torch import Tensor, nn
 
 from slotfill.core.passages import Name, NameType, Sentence
+from slotfill.core.places import level_of
 from slotfill.neural.encoder import WIDTH, Encoder
 from slotfill.neural.pieces import Pieces
 from slotfill.neural.runtime import infer
@@ -31,7 +32,26 @@ class Recogniser(nn.Module):
             return [names_of(islice(tags, len(sequence.heads))) for sequence in batch]
 
         sequences = [Pieces.of([sentence]) for sentence in sentences]
-        return infer(predict, sequences, [len(sequence.ids) for sequence in sequences], self)
+        found = infer(predict, sequences, [len(sequence.ids) for sequence in sequences], self)
+        return [_with_campuses(sentence, names) for sentence, names in zip(sentences, found)]
+
+
+def _with_campuses(sentence: Sentence, names: tuple[Name, ...]) -> tuple[Name, ...]:
+    """A state's university and the town after it are one name, of one campus: "University of Ohio, Elmford"."""
+    joined: list[Name] = []
+    for name in names:
+        last = joined[-1] if joined else name
+        if (
+            sentence.words[last.first : last.first + 2] == ("University", "of")
+            and name.type == "LOC"
+            and sentence.words[last.stop : name.first] in ((",",), ("at",))
+            and level_of(sentence.clean(last.first + 2, last.stop)) == "province"
+            and not level_of(sentence.clean(name.first, name.stop))
+        ):
+            joined[-1] = Name(last.first, name.stop, "ORG")
+        else:
+            joined.append(name)
+    return tuple(joined)
 
 
 def names_of(tags: Iterable[int]) -> tuple[Name, ...]:

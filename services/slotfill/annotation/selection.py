@@ -1,50 +1,64 @@
 """Chooses, by their words alone, the sentences of a document that a network need read."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from slotfill.annotation.lexicon import HE, IT, ORGANISATION_NOUNS, PERSON_NOUNS, SHE, SPEAKER, THEY, WE
-from slotfill.core.names import acronyms, name_words, organisation_name, person_name, word_set
+from slotfill.core.names import Words, acronyms, fold, organisation_name, person_name, word_set
 from slotfill.core.passages import Sentence
 from slotfill.core.records import Query
 
-FOLLOWED = 6  # sentences after a name, while they keep referring back; no limit if the document opens with the name
+# Sentences after a name, while they keep referring back; no limit if the document opens with the name.
+FOLLOWED = {"PER": 5, "ORG": 2}
 LEAD = 7  # sentences read of a document that opens with the name, whatever they say
 OPENING = 5  # a name within so many sentences of the start is read with all before it
 MOST_INTRODUCTIONS = 20
 
 _CUES = {"PER": HE | SHE | SPEAKER | PERSON_NOUNS, "ORG": IT | THEY | WE | ORGANISATION_NOUNS}
-_COMMON = word_set("the of and for new national international american united general first university")
+_COMMON = word_set("new national international american united general first royal federal")
 _WORD = re.compile(r"\w+")
+_LOWER_CASE_WORD = re.compile(r"\b(?!the\b)[a-z]+\b")
 
 
 @lru_cache(maxsize=1024)
-def _name_pattern(query: Query) -> re.Pattern[str]:
-    """Matches folded text wherever the entity's name, or a short form of it, may stand."""
-    keys = set()
+def _name_patterns(query: Query) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For folded text: where a short form of the name may stand, if capitalised, and where the whole name does."""
+    keys: set[Words] = set()
     for name in query.names:
         if query.type == "PER":
             person = person_name(name)
-            keys |= {person.surname, *(word for word in person.given if len(word) > 2)}
+            keys |= {(person.surname,), *((word,) for word in person.given if len(word) > 2)}
         else:
-            words = [word for word in organisation_name(name) if word not in _COMMON] or list(name_words(name))
-            keys |= {*words[:1], *words[-1:], *acronyms(name)}
-    spellings = ("[.'’ʼ]?".join(map(re.escape, key)) for key in sorted(keys) if key)
-    return re.compile(rf"(?<![^\W_])(?:{'|'.join(spellings)})(?![^\W_])")
+            words = organisation_name(name)
+            opening = words if words[1:2] == ("of",) else words[: 2 if _COMMON.intersection(words[:1]) else 1]
+            keys |= {opening, ("the", *words[-1:]), *((short,) for short in acronyms(name))}
+    return _any_of(keys), _any_of(map(organisation_name, query.names))
 
 
-def bearing_sentences(query: Query, folded: Sequence[str]) -> list[int]:
+def _any_of(phrases: Iterable[Words]) -> re.Pattern[str]:
+    def spelt(word: str) -> str:
+        return "(?:and|&)" if word == "and" else "[.'’ʼ]?".join(map(re.escape, word))
+
+    spellings = (r"[\W_]*".join(map(spelt, phrase)) for phrase in sorted(phrases) if any(phrase))
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(spellings) or '(?!)'})(?![^\W_])")
+
+
+def bearing_sentences(query: Query, texts: Sequence[str], folded: Sequence[str]) -> list[int]:
     """Those that may name the entity, their neighbours, and those that may go on about it."""
-    search = _name_pattern(query).search
-    seeds = [index for index, text in enumerate(folded) if search(text)]
+    short, whole = _name_patterns(query)
+    seeds = [
+        index
+        for index, text in enumerate(folded)
+        if whole.search(text) or (short.search(text) and short.search(fold(_LOWER_CASE_WORD.sub("", texts[index]))))
+    ]
     is_topic = seeds[:1] == [0]
     chosen = set(range(LEAD if is_topic else seeds[0] if seeds and seeds[0] < OPENING else 0))
     for seed, next_seed in zip(seeds, [*seeds[1:], len(folded)]):
-        chosen.update((seed - 1, seed, seed + 1))
+        chosen.update((seed - 1, seed))
         last = seed
-        for index in range(seed + 1, next_seed if is_topic else min(next_seed, seed + 1 + FOLLOWED)):
-            if index - last > 3:
+        for index in range(seed + 1, next_seed if is_topic else min(next_seed, seed + 1 + FOLLOWED[query.type])):
+            if index - last > (3 if is_topic else 2):
                 break
             if not _CUES[query.type].isdisjoint(_WORD.findall(folded[index])):
                 chosen.update(range(last, index + 1))

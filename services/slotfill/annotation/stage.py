@@ -51,10 +51,9 @@ def _reading(query: Query, document: Document, analysis: Analysis, options: Opti
     passages = passages_of(analysis.sentences, mentions)
     if not passages:
         return Reading(query, document.id)
-    keywords = keywords_of(query, passages)
-    return Reading(
-        query, document.id, document.date, document.markup, True, passages, fullest_names(analysis), keywords
-    )
+    words = sum(len(sentence.words) for passage in passages for sentence in passage.sentences)
+    fullest, keywords = fullest_names(analysis), keywords_of(query, passages)
+    return Reading(query, document.id, document.date, document.markup, True, passages, words, fullest, keywords)
 
 
 def _parsed(readings: list[Reading], annotator: Annotator) -> list[Reading]:

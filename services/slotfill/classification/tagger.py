@@ -7,12 +7,11 @@ from typing import get_args
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from slotfill.core.names import name_words
 from slotfill.core.passages import MentionKind, NameType, Passage
 from slotfill.core.records import Query
-from slotfill.neural.encoder import WIDTH, Dropout, Encoder, Packing, feature_embedding
+from slotfill.neural.encoder import WIDTH, Dense, Dropout, Encoder, Packing, feature_embedding
 from slotfill.neural.pieces import Pieces, joined, on_device
 
 _KINDS = (None, "exact", *get_args(MentionKind))
@@ -54,7 +53,7 @@ class Tagger(nn.Module):
         self.names = feature_embedding(1 + 2 * len(get_args(NameType)), 0.03)
         self.late_kinds = feature_embedding(2 * len(_KINDS), 0.05)
         self.dropout = Dropout()
-        self.window = nn.Linear(3 * WIDTH, WIDTH)
+        self.window = Dense(3 * WIDTH, WIDTH, gelu=True)
         self.score = nn.Linear(WIDTH, len(slots))
         self.link = nn.Linear(WIDTH, 1)
         nn.init.constant_(self.score.bias, -6)
@@ -84,5 +83,5 @@ class Tagger(nn.Module):
         states = self.dropout(states + self.late_kinds(features[0]))
         words = above.rows([range(1, size + 1) for size in sizes])
         windows = torch.cat([states.index_select(0, words + step) for step in (-1, 0, 1)], 1)
-        hidden = functional.gelu(self.window(windows))
+        hidden = self.window(windows)
         return self.score(hidden).float(), self.link(hidden).float()[:, 0]

@@ -13,6 +13,7 @@ from slotfill.validation.claims import Claim, evidence_of
 from slotfill.validation.spans import checked
 from slotfill.validation.weighing import cues_of, weighed
 
+NEAR = 1000  # characters
 _LEVELS = {level: levels for levels in COARSE_SLOTS.values() for level in levels}
 
 
@@ -88,6 +89,8 @@ def _in_full(claim: Claim, reading: Reading) -> Claim:
     fullest = reading.fullest.get(claim.value)
     if fullest is None or name_words(fullest.value) == name_words(reading.query.name):
         return claim
+    if name_words(claim.value) == name_words(fullest.value)[:1] and abs(fullest.start - claim.evidence.start) > NEAR:
+        return claim  # far from the full name, a given name is as likely another person's
     introduction = replace(
         claim.evidence,
         start=fullest.start,

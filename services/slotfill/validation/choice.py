@@ -1,12 +1,16 @@
 """Chooses among a query's fills: one value for a one-value slot, and one relation to each relative."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
 from slotfill.core.names import name_words
 from slotfill.core.records import Fill
+from slotfill.core.settings import MIN_CONFIDENCE
 from slotfill.core.slots import Slot
 
+SHORT, LONG = 400, 2000  # words read about an entity
+LONG_MIN_CONFIDENCE = 0.7
 SURE = 0.6  # what a newer value needs to displace an older one
 _CHANGING = ("per:age", "org:number_of_employees_members", "_of_headquarters")
 # One value cannot fill two slots of a group.
@@ -18,6 +22,12 @@ _EXCLUSIVE = {
     )
     for slot in group
 }
+
+
+def default_threshold(words: int) -> float:
+    """From a few passages, doubtful fills are worth a look; from whole articles they would bury the sure ones."""
+    length = math.log(max(words, SHORT) / SHORT) / math.log(LONG / SHORT)
+    return MIN_CONFIDENCE + (LONG_MIN_CONFIDENCE - MIN_CONFIDENCE) * min(1, length)
 
 
 def chosen(fills: Mapping[Slot, list[Fill]], least: float) -> list[Fill]:

@@ -13,13 +13,15 @@ from slotfill.core.slots import Slot
 from slotfill.validation.claims import Claim
 
 SUPPORT = 0.8  # log odds gained as the other evidence grows by a factor of e
+LENGTH_DOUBT, USUAL_WORDS = 0.15, 200  # log odds lost as the text read grows so: each sentence is a chance to err
 SAME_DOCUMENT = 0.5  # weight of a second sentence of one document, against one of another
 MOST_EVIDENCE = 10
 MOST_COMPARED = 50  # earlier values that share a word with a new one
 
 
-def merged(slot: Slot, claims: Sequence[Claim]) -> list[Fill]:
-    """One fill for each distinct value, the surest first."""
+def merged(slot: Slot, claims: Sequence[Claim], words: int) -> list[Fill]:
+    """One fill for each distinct value, the surest first. `words` is how much was read about the entity."""
+    doubt = LENGTH_DOUBT * math.log(max(1, words / USUAL_WORDS))
     by_value = defaultdict(list)
     for claim in sorted(claims, key=_strength):
         by_value[claim.value].append(claim)
@@ -37,7 +39,8 @@ def merged(slot: Slot, claims: Sequence[Claim]) -> list[Fill]:
             for key in keys:
                 by_key[key].append(value)
     return sorted(
-        (_fill(slot, sorted(group, key=_strength)) for group in groups.values()), key=lambda f: (-f.confidence, f.value)
+        (_fill(slot, sorted(group, key=_strength), doubt) for group in groups.values()),
+        key=lambda f: (-f.confidence, f.value),
     )
 
 
@@ -51,7 +54,7 @@ def _keys(slot: Slot, value: str) -> set[str]:
     if slot.values == ("date",):
         return {""}
     words = name_words(value)
-    return {*words, "".join(words), *acronyms(value), _place(slot, value)} - {""}
+    return {*words, "".join(words), "".join(words).removesuffix("s"), *acronyms(value), _place(slot, value)} - {""}
 
 
 def _place(slot: Slot, value: str) -> str:
@@ -77,11 +80,21 @@ def same_value(slot: Slot, one: str, other: str) -> bool:
             return True
     if slot.values == ("person",):
         return False
-    pairs = ((one, other), (other, one))
-    return any(is_acronym(a, b) or ("organisation" in slot.values and is_variant(a, b, "ORG")) for a, b in pairs)
+    shortens = _shortens if "organisation" in slot.values else _is_singular
+    return any(is_acronym(a, b) or shortens(a, b) for a, b in ((one, other), (other, one)))
 
 
-def _fill(slot: Slot, claims: list[Claim]) -> Fill:
+def _shortens(short: str, long: str) -> bool:
+    """As "Norvik" does Norvik Holdings, and "Dahl Centre" the Sigrid Dahl Memorial Centre."""
+    few, many = organisation_name(short), organisation_name(long)
+    return is_variant(long, short, "ORG") or (few[-1:] == many[-1:] and set(few) < set(many) and "of" not in many)
+
+
+def _is_singular(one: str, other: str) -> bool:
+    return name_words(f"{one}s") == name_words(other)
+
+
+def _fill(slot: Slot, claims: list[Claim], doubt: float) -> Fill:
     best = max(claim.score for claim in claims)
     shown = claims[0]
     if slot.values in (("date",), ("person",)):
@@ -91,14 +104,16 @@ def _fill(slot: Slot, claims: list[Claim]) -> Fill:
     spans = [shown.evidence, shown.introduction, *(claim.evidence for claim in claims if claim.score >= best / 3)]
     evidence = {(span.doc, span.start): span for span in reversed(spans) if span}
     ordered = dict.fromkeys((span.doc, span.start) for span in spans if span)
-    return Fill(slot.name, shown.value, _confidence(claims), tuple(evidence[key] for key in ordered)[:MOST_EVIDENCE])
+    return Fill(
+        slot.name, shown.value, _confidence(claims, doubt), tuple(evidence[key] for key in ordered)[:MOST_EVIDENCE]
+    )
 
 
 def _fullness(slot: Slot, value: str) -> int:
     return -value.count("X") if slot.values == ("date",) else min(2, len(name_words(value)))
 
 
-def _confidence(claims: list[Claim]) -> float:
+def _confidence(claims: list[Claim], doubt: float) -> float:
     """The best score, raised by other sentences. A reprinted sentence counts once, and weak hints hardly at all."""
     sentences, documents, support = set(), set(), 0.0
     for claim in claims:
@@ -107,4 +122,6 @@ def _confidence(claims: list[Claim]) -> float:
             support += claim.score**2 * (SAME_DOCUMENT if claim.evidence.doc in documents else 1)
         sentences.add(words)
         documents.add(claim.evidence.doc)
-    return round(probability(log_odds(max(claim.score for claim in claims)) + SUPPORT * math.log1p(2 * support)), 3)
+    return round(
+        probability(log_odds(max(claim.score for claim in claims)) + SUPPORT * math.log1p(2 * support) - doubt), 3
+    )

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from slotfill.core.odds import log_odds, probability
 from slotfill.core.passages import Candidate, Passage
 from slotfill.core.settings import Settings
-from slotfill.core.slots import Slot
-from slotfill.validation.spans import NAME_TYPES
+from slotfill.core.slots import NAME_TYPES, Slot
 
 FILE = "weighing.json"
 Cues = dict[str, float]

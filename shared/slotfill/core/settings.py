@@ -27,7 +27,7 @@ class Options:
     classifier: str = "transformer"
     needs: tuple[Layer, ...] = ()  # what that classifier asks of annotation
     preset: Preset = "default"
-    min_confidence: float | None = None  # none means `MIN_CONFIDENCE`
+    min_confidence: float | None = None  # none means `MIN_CONFIDENCE`, or more for an entity with much text
     max_docs: int = 1000
     since: str | None = None  # YYYY-MM-DD, inclusive
     until: str | None = None

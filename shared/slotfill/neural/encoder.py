@@ -1,5 +1,6 @@
 """A BERT encoder over packed sequences: only attention sees padding."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -11,8 +12,10 @@ from torch.nn import functional
 
 from slotfill.core.settings import SHIPPED_MODELS
 from slotfill.neural.pieces import SHAPES, Pieces, joined, on_device
+from slotfill.neural.runtime import has_bfloat16
 
 WIDTH, HEADS, POSITIONS = 384, 12, 512
+LANES = 32  # attention is several times quicker over whole vector registers
 
 
 class Packing:
@@ -21,9 +24,10 @@ class Packing:
     def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
         sizes = np.array(lengths)
         self.starts = np.cumsum(sizes) - sizes
-        real = np.arange(sizes.max()) < sizes[:, None]
+        columns = np.arange(math.ceil(sizes.max() / LANES) * LANES)
+        real = columns < sizes[:, None]
         self.shape = real.shape
-        self.padded_rows = on_device((real * (self.starts[:, None] + np.arange(sizes.max()))).ravel(), device)
+        self.padded_rows = on_device((real * (self.starts[:, None] + columns)).ravel(), device)
         self.real_rows = on_device(np.flatnonzero(real), device)
         self.positions = on_device(np.nonzero(real)[1].clip(max=POSITIONS - 1), device)
         self.mask = on_device(np.where(real, 0, -np.inf).astype(np.float32)[:, None, None, :], device)
@@ -50,14 +54,35 @@ def _dropout_masks(device: torch.device, dtype: torch.dtype, rate: float = 0.1) 
     return (kept / (1 - rate)).to(device, dtype)
 
 
+class Dense(nn.Linear):
+    """A linear layer, with or without a GELU. Inference on a CPU calls oneDNN's fused kernel, up to twice as quick."""
+
+    def __init__(self, inputs: int, outputs: int, gelu: bool = False) -> None:
+        super().__init__(inputs, outputs)
+        self.gelu = gelu
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not torch.is_grad_enabled() and _is_fused(states.device, states.dtype):
+            activation, variant = ("gelu", "none") if self.gelu else ("none", "")
+            return torch.ops.mkldnn._linear_pointwise(states, self.weight, self.bias, activation, [], variant)
+        states = super().forward(states)
+        return functional.gelu(states) if self.gelu else states
+
+
+@cache
+def _is_fused(device: torch.device, dtype: torch.dtype) -> bool:
+    native = dtype == torch.float32 or (dtype == torch.bfloat16 and has_bfloat16(device))
+    return device.type == "cpu" and torch.backends.mkldnn.is_available() and native
+
+
 class Block(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.project = nn.Linear(WIDTH, 3 * WIDTH)
-        self.mix = nn.Linear(WIDTH, WIDTH)
+        self.project = Dense(WIDTH, 3 * WIDTH)
+        self.mix = Dense(WIDTH, WIDTH)
         self.mix_norm = nn.LayerNorm(WIDTH, eps=1e-12)
-        self.widen = nn.Linear(WIDTH, 4 * WIDTH)
-        self.narrow = nn.Linear(4 * WIDTH, WIDTH)
+        self.widen = Dense(WIDTH, 4 * WIDTH, gelu=True)
+        self.narrow = Dense(4 * WIDTH, WIDTH)
         self.narrow_norm = nn.LayerNorm(WIDTH, eps=1e-12)
         self.dropout = Dropout()
 
@@ -65,11 +90,11 @@ class Block(nn.Module):
         padded = self.project(states).index_select(0, packing.padded_rows)
         queries, keys, values = padded.view(*packing.shape, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
         # Spelt out: on a CPU, torch's fused attention is slower at these lengths, five times so in training.
-        scores = queries @ keys.transpose(2, 3)
-        attended = packing.mask.to(scores.dtype).add(scores, alpha=(WIDTH // HEADS) ** -0.5).softmax(-1) @ values
+        scores = queries @ keys.contiguous().mul_((WIDTH // HEADS) ** -0.5).transpose(2, 3)
+        attended = scores.add_(packing.mask.to(scores.dtype)).softmax(-1) @ values
         attended = attended.transpose(1, 2).reshape(-1, WIDTH).index_select(0, packing.real_rows)
         states = self.mix_norm(states + self.dropout(self.mix(attended)))
-        return self.narrow_norm(states + self.dropout(self.narrow(functional.gelu(self.widen(states)))))
+        return self.narrow_norm(states + self.dropout(self.narrow(self.widen(states))))
 
 
 @cache
