@@ -80,7 +80,8 @@ def main(sources: Path, out: Path) -> None:
 
     if not (out / "given-names.txt").exists():
         export_pieces(out)
-        articles = [row["text"] for row in json_lines(sources / "corpus/wikipedia.jsonl.gz")]
+        excluded = (HERE / "excluded.txt").read_text().split()
+        articles = [r["text"] for r in json_lines(sources / "corpus/wikipedia.jsonl.gz") if r["id"] not in excluded]
         count_given_names([*articles, *(record.text for record in full + public["docred"])], out / "given-names.txt")
     if not (out / recogniser.FILE).exists():
         train_names(public["docred"] + full, out, settings, epochs=2)
