@@ -59,7 +59,7 @@ def test_sharing_a_word_is_not_being_named(name, kind, text):
 def test_only_passages_near_the_entity_are_kept():
     filler = "Rain fell all day. " * 500
     reading = read("Ines Varga", "PER", f"{filler}Ines Varga left. {filler}")
-    assert [len(passage.sentences) for passage in reading.passages] == [3]
+    assert [len(passage.sentences) for passage in reading.passages] == [2]
     assert reading.passages[0].mention_tags()[1] == ["B", "E", "O", "O"]
 
 

@@ -63,7 +63,7 @@ def _is_part(words: tuple[str, ...], whole: tuple[str, ...]) -> bool:
 
 def paper_mentions(query: Query, analysis: Analysis) -> list[Mention]:
     """The paper's rule: every chain with a mention that is the name, a part of it or its acronym."""
-    found = {}
+    found: dict[tuple[int, int], Mention] = {}
     for chain in analysis.chains:
         texts = [analysis.sentences[m.sentence].clean(m.first, m.stop) for m in chain if m.kind == "name"]
         if any(

@@ -49,7 +49,7 @@ def _adjoin(one: Sentence, following: Sentence) -> bool:
 
 def fullest_names(analysis: Analysis) -> dict[str, Quote]:
     """For each name, the longest in its chain, where that is another."""
-    fullest = {}
+    fullest: dict[str, Quote] = {}
     for chain in analysis.chains:
         names: dict[str, Quote] = {}
         for mention in chain:

@@ -68,7 +68,7 @@ def bearing_sentences(query: Query, texts: Sequence[str], folded: Sequence[str])
 
 def introductions(read: Mapping[int, Sentence], texts: Sequence[str]) -> list[int]:
     """The unread sentences that may give in full the names that the read ones only shorten."""
-    full, short = set(), {}
+    full, short = set[str](), dict[str, int]()
     for index, sentence in read.items():
         for name in sentence.names:
             words = sentence.words[name.first : name.stop]

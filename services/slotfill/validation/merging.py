@@ -115,7 +115,7 @@ def _fullness(slot: Slot, value: str) -> int:
 
 def _confidence(claims: list[Claim], doubt: float) -> float:
     """The best score, raised by other sentences. A reprinted sentence counts once, and weak hints hardly at all."""
-    sentences, documents, support = set(), set(), 0.0
+    sentences, documents, support = set[tuple[str, ...]](), set[str](), 0.0
     for claim in claims:
         words = tuple(claim.evidence.sentence.lower().split())
         if sentences and words not in sentences:

@@ -31,7 +31,7 @@ def checked(span: Candidate, slot: Slot, sentence: Sentence, written: str | None
         mended = _trimmed(span, sentence, _EDGE_WORDS)
     else:
         mended = _name(span, slot, sentence)
-    return mended and (mended, sentence.clean(mended.first, mended.stop))
+    return (mended, sentence.clean(mended.first, mended.stop)) if mended else None
 
 
 def _overlapping(

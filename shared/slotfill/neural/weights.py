@@ -16,7 +16,7 @@ FORMAT = "1"
 
 
 def save_weights(path: Path, tensors: Mapping[str, Tensor], config: Mapping[str, Any]) -> None:
-    stored = {}
+    stored: dict[str, Tensor] = {}
     for name, tensor in tensors.items():
         tensor = tensor.detach().cpu().contiguous()
         if tensor.dim() == 2 and tensor.is_floating_point():
