@@ -4,6 +4,7 @@ It uses float32 and the default lease. If the batch ends before the faults do, i
 """
 
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import queue_rig
@@ -12,10 +13,10 @@ from queue_common import parser_of, queries_of, rig_of
 from slotfill.client import Settings, fill
 from slotfill.messaging.store import STAGES
 
-TIME_LIMIT = 120  # short, so that a stage can be left without a worker for longer
+TIME_LIMIT = 60  # short, so that a stage can be left without a worker for longer
 
 FAULTS = {
-    "no annotation worker for 130 s": partial(queue_rig.leave_without, stage="annotation", seconds=130),
+    "no annotation worker for 70 s": partial(queue_rig.leave_without, stage="annotation", seconds=70),
     **{f"kill -9 {stage}": partial(queue_rig.kill_worker, stage=stage) for stage in STAGES},
     "kill -9 coordinator": partial(queue_rig.kill_coordinator, program=queue_rig.STUTTERING),
     "kill -9 redis": queue_rig.kill_redis,
@@ -40,7 +41,9 @@ def main():
             batches.append(rig.cluster.submit(queries))
         return batches[-1]
 
-    with rig_of(args, precision="float32", time_limit=TIME_LIMIT, window=6) as rig:
+    settings = Settings(model=args.model, precision="float32", threads=1)
+    with ProcessPoolExecutor(1) as pool, rig_of(args, precision="float32", time_limit=TIME_LIMIT, window=6) as rig:
+        embedded = pool.submit(fill, queries, index=args.index, settings=settings)
         rig.start_missing()
         queue_rig.send_twice(rig, submit)
         for name, fault in FAULTS.items():
@@ -48,7 +51,7 @@ def main():
             batch = fault(rig, submit)
             print(f"{name}: {stage} resumed after {seconds_to_resume(rig, batch, stage):.0f} s", flush=True)
         results = [list(batch.answers(ordered=True)) for batch in batches]
-    expected = fill(queries, index=args.index, settings=Settings(model=args.model, precision="float32"))
+    expected = embedded.result()
     print(f"`slotfill run`: {len(queries)} queries, {sum(len(answer.fills) for answer in expected)} fills")
     for answers in results:
         print("Queries that differ:", queue_rig.differences(answers, expected) or "none")
