@@ -50,7 +50,9 @@ class Stanza:
         syntax = {}
         for words, parsed in zip(distinct, self._run("pos,constituency", distinct)):
             tags = tuple(word.xpos for word in parsed.words)
-            syntax[words] = tags, str(parsed.constituency.replace_tags(tags))  # some parsers use universal tags
+            for leaf, tag in zip(parsed.constituency.yield_preterminals(), tags):
+                leaf.label = tag  # some parsers use universal tags
+            syntax[words] = tags, str(parsed.constituency)
         return [replace(s, tags=syntax[s.words][0], tree=syntax[s.words][1]) for s in sentences]
 
     def _analyse(self, query: Query, document: Document) -> Analysis:
