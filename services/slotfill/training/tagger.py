@@ -1,5 +1,6 @@
 """Trains the `transformer` classifier, afresh or on from an earlier model."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from torch.nn import functional
 
 from slotfill.classification.tagger import Tagger, View, view_features
 from slotfill.classification.transformer import FILE
+from slotfill.core.errors import InputError
 from slotfill.core.passages import Sentence
 from slotfill.core.settings import Settings
 from slotfill.core.slots import COARSE_SLOTS, SLOTS
@@ -25,6 +27,8 @@ from slotfill.training.pretrained import load_pretrained
 from slotfill.training.records import Record
 from slotfill.training.swaps import NameSwapper
 
+EPOCHS = 5
+LEAST_STEPS = 70  # to learn a new slot
 MOST_WORDS = 260  # of a text whose examples share the lower blocks
 POSITIVE_WEIGHT = 2.0
 LINK_WEIGHT = 1.0
@@ -48,12 +52,19 @@ class Group:
 
 
 def train_tagger(
-    records: Sequence[Record], out: Path, settings: Settings, epochs: int = 5, seed: int = 0, *, go_on: bool = False
+    records: Sequence[Record], out: Path, settings: Settings, epochs: int = 0, seed: int = 0, *, go_on: bool = False
 ) -> None:
-    """With `go_on`, start from the model in use, and hold to its answers on the slots that records leave open."""
+    """With `go_on`, start from the model in use, and hold to its answers on the slots that records leave open.
+
+    Without `epochs`, the number suits the records.
+    """
     torch.manual_seed(seed)
-    groups = list(_groups(examples_of(records, settings)))
     labelled = sorted({fill.slot for record in records for entity in record.entities for fill in entity.fills})
+    if misnamed := [slot for slot in labelled if not slot.startswith(("per:", "org:")) or slot != slot.lower()]:
+        raise InputError(f"The records label a slot {misnamed[0]!r}. Name it in lower case, as in per:awards.")
+    if labelled and (SLOTS | COARSE_SLOTS).keys().isdisjoint(labelled):  # then "all" cannot mean the built-in slots
+        records = [replace(r, covers=tuple(labelled)) if r.covers == "all" else r for r in records]
+    groups = list(_groups(examples_of(records, settings)))
     if go_on:
         tensors, config = load_weights(settings.model_file(FILE))
         groups = _taught(groups, load_network(Tagger, FILE, settings))
@@ -75,10 +86,24 @@ def train_tagger(
         views = [_without_names(view) if chance.random() < HIDDEN_NAMES_SHARE else view for view in _views(batch)]
         return _loss(batch, network.slots, *network([Pieces.of(text) for text in texts], views))
 
-    schedule = Schedule(epochs, seed, encoder_rate=1.5e-4, batch=1400)
+    costs = [group.cost for group in groups]
+    schedule = Schedule(epochs or EPOCHS, seed, encoder_rate=1.5e-4, batch=1400)
     network.to(choose_device(settings))
-    fit(network, groups, [group.cost for group in groups], loss_of, schedule, out / "transformer.checkpoint")
+    if go_on and added:  # often from a few dozen records: take many small steps, and disturb the rest little
+        batch = min(schedule.batch, max(200, sum(costs) // 20))
+        enough = max(EPOCHS, math.ceil(LEAST_STEPS * batch / max(1, sum(costs))))
+        schedule = Schedule(epochs or enough, seed, encoder_rate=5e-5, batch=batch)
+        _hold(network, labelled)
+    fit(network, groups, costs, loss_of, schedule, out / "transformer.checkpoint")
     save_weights(out / FILE, network.state_dict(), network.config)
+
+
+def _hold(network: Tagger, labelled: Sequence[str]) -> None:
+    """Fix the embeddings, and the outputs of slots without a label: with no positive example they only sink."""
+    network.encoder.requires_grad_(False).blocks.requires_grad_(True)
+    free = torch.tensor([slot in labelled for slot in network.slots], device=network.score.bias.device)
+    network.score.weight.register_hook(lambda gradient: gradient * free[:, None])
+    network.score.bias.register_hook(lambda gradient: gradient * free)
 
 
 def _groups(examples: Sequence[Example]) -> Iterator[Group]:

@@ -1,0 +1,2 @@
+slots:
+  per:awards: {question: "What prize did {name} win?", many: true}

@@ -1,0 +1,2 @@
+slots:
+  per:awards: {many: true}
