@@ -12,6 +12,7 @@ import re
 import resource
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -31,11 +32,12 @@ from slotfill.classification.tagger import Tagger
 from slotfill.client import Document, Query, Settings, as_queries, build_index, make_options
 from slotfill.client.runner import Runner
 from slotfill.formats.corpus import read_corpus
-from slotfill.neural.encoder import HEADS, WIDTH, Block, Dense
+from slotfill.neural.encoder import WIDTH, Block, Dense
 from slotfill.neural.runtime import choose_device, choose_dtype
 from slotfill.retrieval.stage import Retrieval
 from slotfill.validation.stage import Validation
 
+LOCK = threading.Lock()
 STAGES = {
     "search": (Retrieval, "search"),
     "annotation": (Annotation, "annotate"),
@@ -70,11 +72,19 @@ def prepare(news: Path, work: Path, number: int) -> list[Query]:
 
 
 def clocked(function: Callable[..., Any], name: str, clocks: Counter[str]) -> Callable[..., Any]:
+    """Adds up the time during which any thread is inside the function."""
+    inside = 0
+
     @wraps(function)
     def timed(*arguments: Any) -> Any:
-        start = time.perf_counter()
+        nonlocal inside
+        with LOCK:
+            clocks[name] -= 0 if inside else time.perf_counter()
+            inside += 1
         result = function(*arguments)
-        clocks[name] += time.perf_counter() - start
+        with LOCK:
+            inside -= 1
+            clocks[name] += 0 if inside else time.perf_counter()
         return result
 
     return timed
@@ -85,7 +95,8 @@ def counted(forward: Callable[..., Any], clocks: Counter[str]) -> Callable[..., 
 
     def count(block: Block, states: torch.Tensor, packing: Any) -> Any:
         attended = (packing.mask == 0).sum(-1).square().sum().item()
-        clocks["operations"] += 2 * 12 * WIDTH**2 * len(states) + 4 * HEADS * (WIDTH // HEADS) * attended
+        with LOCK:
+            clocks["operations"] += 2 * 12 * WIDTH**2 * len(states) + 4 * WIDTH * attended
         return forward(block, states, packing)
 
     return count

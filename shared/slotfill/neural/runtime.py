@@ -1,6 +1,11 @@
 """Runs a network: device, precision and batches."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import chain
+from threading import Barrier
 from typing import TypeVar
 
 import torch
@@ -15,6 +20,7 @@ Result = TypeVar("Result")
 Network = TypeVar("Network", bound=nn.Module)
 
 BATCH_PIECES = {"cpu": 1536, "cuda": 32768}
+MOST_STREAMS = 4  # more would wait for the interpreter
 
 
 def choose_device(settings: Settings) -> torch.device:
@@ -64,19 +70,40 @@ def by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         yield batch
 
 
-@torch.inference_mode()
 def infer(
     predict: Callable[[list[Item]], Sequence[Result]], items: Sequence[Item], lengths: Sequence[int], network: nn.Module
 ) -> list[Result]:
-    """`predict` over all the items, in order. A batch that the GPU cannot hold is halved."""
-    results: dict[int, Result] = {}
-    batches = list(by_length(lengths, BATCH_PIECES[next(network.parameters()).device.type]))
-    while batches:
-        batch = batches.pop()
+    """`predict` over all the items, in order, maybe from several threads. A batch too big for the GPU is halved."""
+
+    @torch.inference_mode()
+    def run(batch: list[int]) -> list[tuple[int, Result]]:
         try:
-            results.update(zip(batch, predict([items[index] for index in batch])))
+            return list(zip(batch, predict([items[index] for index in batch])))
         except torch.OutOfMemoryError:
             if len(batch) == 1:
                 raise
-            batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+        return run(batch[: len(batch) // 2]) + run(batch[len(batch) // 2 :])
+
+    device, threads = next(network.parameters()).device.type, torch.get_num_threads()
+    batches = list(by_length(lengths, BATCH_PIECES[device]))[::-1]
+    spread = (
+        _streams(threads, os.getpid()).map if device == "cpu" and threads > 1 and len(batches) >= MOST_STREAMS else map
+    )
+    results = dict(chain.from_iterable(spread(run, batches)))
     return [results[index] for index in range(len(items))]
+
+
+@cache
+def _streams(threads: int, process: int) -> ThreadPoolExecutor:
+    """Threads that each run batches on their own cores, which is quicker than all cores on one batch at a time."""
+    count = min(threads, MOST_STREAMS)
+    pool, started = ThreadPoolExecutor(count), Barrier(count)
+
+    def start(_: int) -> None:
+        torch.get_num_threads()  # torch sets a thread up at its first call, which would undo the next line
+        torch.set_num_threads(threads // count)
+        started.wait()
+
+    list(pool.map(start, range(count)))
+    torch.set_num_threads(threads)  # the default for threads yet to come
+    return pool
