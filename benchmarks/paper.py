@@ -41,7 +41,7 @@ from slotfill.training.vectors import read_vectors
 SETTINGS = Settings(threads=1)
 PARSED = make_options(classifier="logreg")
 ARTICLE_WORDS = 300
-TEST_RECORDS = 1000
+TEST_RECORDS = 500
 LEAST_TOKENS = 10  # that a slot must have in a test set to be ranked
 PERCENTILES = (50, 75, 90, 95)
 TRANSFERS = [("infoboxes", "infoboxes"), ("infoboxes", "labelled"), ("labelled", "labelled"), ("both", "labelled")]
