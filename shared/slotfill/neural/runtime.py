@@ -20,6 +20,10 @@ Result = TypeVar("Result")
 Network = TypeVar("Network", bound=nn.Module)
 
 BATCH_PIECES = {"cpu": 1536, "cuda": 32768}
+
+# oneDNN, and torch's wrapper of it, each keep 1,024 bfloat16 kernels by shape: 700 MB, as few batches share one.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 MOST_STREAMS = 4  # more would wait for the interpreter
 
 
