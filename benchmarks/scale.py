@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from slotfill.client import Document, Query, SlotFiller, as_queries, fill, make_options
 from slotfill.formats.corpus import read_corpus
@@ -31,14 +32,20 @@ STORY = "Ines Varga, 58, was born in Szeged. She is the chief executive of Norvi
 COMMON_NAME, ONE_WORD_NAME = Query("common", "United Nations", "ORG"), Query("word", "Smith", "PER")
 
 
-def process(*command: object) -> tuple[float, float]:
-    """A command's seconds and peak memory in MiB."""
+class Cost(NamedTuple):
+    seconds: float
+    processor: float  # seconds, over all threads; a busy machine changes this less
+    memory: float  # peak MiB, never less than this script's own
+
+
+def process(*command: object) -> Cost:
     start = time.perf_counter()
     child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"Failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    memory = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, memory)
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -88,16 +95,17 @@ class Scale:
     def start(self) -> None:
         story = write_lines(self.work / "story.jsonl", [{"text": STORY}])
 
-        def cold() -> float:
+        def cold() -> Cost:
             shutil.rmtree(self.work / "home", ignore_errors=True)
-            return process(*SLOTFILL, "run", "--corpus", story, "--person", "Ines Varga")[0]
+            return process(*SLOTFILL, "run", "--corpus", story, "--person", "Ines Varga")
 
         for name, measure in {
-            "slotfill --help": lambda: process(*SLOTFILL, "--help")[0],
-            "import torch": lambda: process(sys.executable, "-c", "import torch")[0],
+            "slotfill --help": lambda: process(*SLOTFILL, "--help"),
+            "import torch": lambda: process(sys.executable, "-c", "import torch"),
             "one query, nothing cached": cold,
         }.items():
-            print(f"{name}: {statistics.median(measure() for _ in range(3)):.2f} s")
+            cost = sorted(measure() for _ in range(3))[1]
+            print(f"{name}: {cost.seconds:.2f} s ({cost.processor:.2f} s of processor)")
         varga = [Query("q", "Ines Varga", "PER")]
         with SlotFiller(corpus=story) as filler:
             for name, call in ("an open corpus", filler.fill), ("a string", lambda names: fill(names, texts=STORY)):
@@ -119,8 +127,8 @@ class Scale:
             "Anserini, 1 thread": (*anserini, 1),
             "Anserini, 2 threads": (*anserini, 2),
         }.items():
-            took, memory = process(*command)
-            print(f"{name}: {number / took:,.0f} documents a second over {number:,}, {memory:,.0f} MiB")
+            took, busy, memory = process(*command)
+            print(f"{name}: {number / took:,.0f} documents a second, {busy:.1f} s of processor, {memory:,.0f} MiB")
             shutil.rmtree(folder / "index")
         shutil.rmtree(folder)
 
@@ -141,9 +149,9 @@ class Scale:
             print(f"{query.name}: {hits.matched:,} match; search {took * 1000:.0f} ms, fetch {fetch * 1000:.0f} ms")
 
     def growth(self) -> None:
-        """Whole commands on an input and on ten times as much, less the time that a command takes to start."""
+        """The processor time of a command on an input and on ten times as much, less what it takes to start."""
         run, large = (*SLOTFILL, "run", "--format", "jsonl"), ("--index", self.large_index)
-        idle = min(process(*run, *large, "--person", "Qz Zq")[0] for _ in range(2))
+        idle = min(process(*run, *large, "--person", "Qz Zq").processor for _ in range(2))
 
         def queries(times: int) -> tuple[object, ...]:
             rows = ({"name": q.name, "type": q.type} for q in self.queries[: len(self.queries) * times // 10])
@@ -172,7 +180,7 @@ class Scale:
             ),
             "one document of 0.5, then 5 MB": length,
         }.items():
-            (small, _), (big, memory) = (process(*run, *arguments(times)) for times in (1, 10))
+            (_, small, _), (_, big, memory) = (process(*run, *arguments(times)) for times in (1, 10))
             small, big = small - idle, big - idle
             print(f"{name}: {small:.2f} s, {big:.2f} s ({big / small:.1f} times), {memory:,.0f} MiB")
 
