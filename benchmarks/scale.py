@@ -140,9 +140,10 @@ class Scale:
             "--since": make_options(since="2020-01-01"),
             "--preset paper": make_options(preset="paper"),
         }.items():
+            before = time.thread_time()
             took = [seconds(retrieval.search, query, options) * 1000 for query in self.queries]
-            middle, mean = statistics.median(took), statistics.mean(took)
-            print(f"search, {label}: median {middle:.1f} ms, mean {mean:.1f} ms, slowest {max(took):.0f} ms")
+            busy, mean = (time.thread_time() - before) * 1000 / len(took), statistics.mean(took)
+            print(f"search, {label}: mean {mean:.0f} ms ({busy:.0f} ms of processor), slowest {max(took):.0f} ms")
         for query in COMMON_NAME, ONE_WORD_NAME:
             took, hits = seconds(retrieval.search, query, make_options()), retrieval.search(query, make_options())
             fetch = seconds(retrieval.fetch, hits.keys)
