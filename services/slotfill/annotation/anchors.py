@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from slotfill.core.names import GENERATIONS, LEGAL_FORMS, is_variant, name_words, organisation_name
 from slotfill.core.passages import Name, Sentence
+from slotfill.core.places import level_of
 from slotfill.core.records import EntityType, Query
 
 # Words that the recogniser may take into a name although they belong to the sentence round it.
 _ROLES = frozenset(
     """the s president ceo chairman chairwoman chief director founder spokesman spokeswoman coach manager professor
     mr mrs ms dr sir dame lord lady king queen prince princess pope general gen captain capt colonel col lt sgt judge
-    justice senator sen rep governor gov mayor minister rev reverend father sister bishop saint st us uk""".split()
+    justice senator sen rep governor gov mayor minister rev reverend father sister bishop saint st us uk sultan
+    emperor empress sheikh duke count baron cardinal admiral""".split()
 )
 _NATIONALITY_ENDINGS = ("ian", "can", "ish", "ese", "french", "dutch", "german", "israeli", "iraqi", "pakistani")
 
@@ -69,6 +71,17 @@ def _inside_another(sentence: Sentence, first: int, stop: int, overlapping: list
         return bool({*before, *after} - _ROLES) or following in GENERATIONS - {"sr", "senior", "junior"}
     if all(name.type == "MISC" for name in overlapping):  # a product or event that bears its maker's name
         return False
-    if before[-1:] == ("s",) or (len(before) == 1 and stop - first > 1 and before[0].endswith(_NATIONALITY_ENDINGS)):
+    if before[-1:] == ("s",) or (stop - first > 1 and _is_nationality(before)):
         before = ()
+    if stop - first > 1 and len(after) == 1 and sentence.words[stop].islower():  # "the Blue Harbour party"
+        after = ()
     return bool({*before, *after} - _ROLES - LEGAL_FORMS)
+
+
+def _is_nationality(words: tuple[str, ...]) -> bool:
+    """As before "House of Commons": "British" or "United Kingdom"."""
+    return (
+        words[0].endswith(_NATIONALITY_ENDINGS)
+        if len(words) == 1
+        else len(words) > 1 and level_of(" ".join(words)) == "country"
+    )

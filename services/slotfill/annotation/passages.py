@@ -1,21 +1,22 @@
 """Cuts an analysed document down to the passages that a classifier reads."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from slotfill.annotation.protocol import Analysis
-from slotfill.annotation.selection import LEAD, OPENING
+from slotfill.annotation.selection import ANTECEDENT_REACH, LEAD, OPENING
 from slotfill.core.names import fold, name_words
 from slotfill.core.passages import Mention, Passage, Quote, Sentence
 from slotfill.core.records import Query
 
-MOST_WORDS = 200  # of a passage, unless one sentence has more
+MOST_WORDS = 256  # of a passage, unless one sentence has more
 WIDEST_GAP = 40  # characters of white space or tags between neighbouring sentences
 KEYWORDS = 100
 
 
-def passages_of(sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> tuple[Passage, ...]:
+def passages_of(analysis: Analysis, mentions: Sequence[Mention]) -> tuple[Passage, ...]:
+    sentences = analysis.sentences
     by_sentence = defaultdict(list)
     for mention in mentions:
         by_sentence[mention.sentence].append(mention)
@@ -25,6 +26,7 @@ def passages_of(sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> t
         chosen.update(range(LEAD))
     elif mentions and mentions[0].sentence < OPENING:
         chosen.update(range(mentions[0].sentence))
+    chosen.update(_antecedents(analysis, mentions))
     runs: list[list[int]] = []
     words = 0
     for index in sorted(chosen.intersection(range(len(sentences)))):
@@ -41,6 +43,18 @@ def passages_of(sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> t
         for run in runs
     )
     return tuple(p for p in passages if any(mention.kind != "possible" for mention in p.mentions))
+
+
+def _antecedents(analysis: Analysis, mentions: Sequence[Mention]) -> Iterator[int]:
+    """The sentences back to the name of anyone else whom a sentence that names the entity only refers to."""
+    named, own = {mention.sentence for mention in mentions if mention.kind == "name"}, set(mentions)
+    for chain in (chain for chain in analysis.chains if own.isdisjoint(chain)):
+        last = None
+        for mention in chain:
+            if mention.kind == "name":
+                last = mention.sentence
+            elif mention.sentence in named and last is not None and mention.sentence - last <= ANTECEDENT_REACH:
+                yield from range(last, mention.sentence)
 
 
 def _adjoin(one: Sentence, following: Sentence) -> bool:

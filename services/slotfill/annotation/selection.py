@@ -13,9 +13,11 @@ from slotfill.core.records import Query
 FOLLOWED = {"PER": 5, "ORG": 2}
 LEAD = 7  # sentences read of a document that opens with the name, whatever they say
 OPENING = 5  # a name within so many sentences of the start is read with all before it
+ANTECEDENT_REACH = 8  # sentences
 MOST_INTRODUCTIONS = 20
 
 _CUES = {"PER": HE | SHE | SPEAKER | PERSON_NOUNS, "ORG": IT | THEY | WE | ORGANISATION_NOUNS}
+_BACKWARD = HE | SHE
 _COMMON = word_set("new national international american united general first royal federal")
 _WORD = re.compile(r"\w+")
 _LOWER_CASE_WORD = re.compile(r"\b(?!the\b)[a-z]+\b")
@@ -56,6 +58,7 @@ def bearing_sentences(query: Query, texts: Sequence[str], folded: Sequence[str])
     chosen = set(range(LEAD if is_topic else seeds[0] if seeds and seeds[0] < OPENING else 0))
     for seed, next_seed in zip(seeds, [*seeds[1:], len(folded)]):
         chosen.update((seed - 1, seed))
+        chosen.update(range(_antecedent_bound(seed, folded), seed))
         last = seed
         for index in range(seed + 1, next_seed if is_topic else min(next_seed, seed + 1 + FOLLOWED[query.type])):
             if index - last > (3 if is_topic else 2):
@@ -64,6 +67,14 @@ def bearing_sentences(query: Query, texts: Sequence[str], folded: Sequence[str])
                 chosen.update(range(last, index + 1))
                 last = index
     return sorted(index for index in chosen if 0 <= index < len(folded))
+
+
+def _antecedent_bound(index: int, folded: Sequence[str]) -> int:
+    """How far back lies the name behind this sentence's pronouns: "She married Roe" says whose spouse Roe is."""
+    first = index
+    while first > max(0, index - ANTECEDENT_REACH) and not _BACKWARD.isdisjoint(_WORD.findall(folded[first])):
+        first -= 1
+    return first
 
 
 def introductions(read: Mapping[int, Sentence], texts: Sequence[str]) -> list[int]:
