@@ -48,6 +48,7 @@ def values(*readings, **options):
         ("Varga is [the former chief executive of|title|.9] it.", [("title", "chief executive")]),
         ("Varga wed [Dr. Tomas Berg's|spouse|.9] son.", [("spouse", "Tomas Berg")]),
         ("Varga wed [her neighbour|spouse|.9].", []),
+        ("[Her|spouse|.9] wedding pleased Varga.", []),
         ("Varga was born in [Hungary|city_of_birth|.9].", [("country_of_birth", "Hungary")]),
         ("Varga was born in [Cole County|city_of_birth|.9].", []),
         ("Varga, [Ines|alternate_names|.9], [Nessa Berg|alternate_names|.9]", [("alternate_names", "Nessa Berg")]),

@@ -33,7 +33,7 @@ def claims_of(reading: Reading, slots: Mapping[str, Slot], weights: Mapping[str,
                     yield claim
             elif not {"person", "organisation"}.intersection(slot.values):
                 yield claim
-            elif not _is_the_entity(span, value, passage, reading.query):
+            elif name_words(value) != name_words(reading.query.name):
                 yield _in_full(claim, reading)
 
 
@@ -73,15 +73,6 @@ def _is_alias(value: str, query: Query) -> bool:
         return alias != name and not alias.shortens(name)
     words, own = organisation_name(value), organisation_name(query.name)
     return words != own[: len(words)]
-
-
-def _is_the_entity(span: Candidate, value: str, passage: Passage, query: Query) -> bool:
-    return name_words(value) == name_words(query.name) or any(
-        mention.kind == "name"
-        and (mention.sentence, mention.first, mention.stop) == (span.sentence, span.first, span.stop)
-        and set(name_words(value)) <= set(name_words(query.name))
-        for mention in passage.mentions
-    )
 
 
 def _in_full(claim: Claim, reading: Reading) -> Claim:

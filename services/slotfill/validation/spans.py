@@ -11,6 +11,7 @@ from slotfill.core.slots import NAME_TYPES, Slot
 OLDEST = 125
 
 _EDGE_WORDS = word_set("the a an of in at on to for and or by with from as 's ’s former")
+_OPENING_PRONOUNS = word_set("He His She Her It Its They Their We Our I My")
 _NUMBER_WORDS = word_set(
     """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen"""
@@ -89,9 +90,10 @@ def _name(span: Candidate, slot: Slot, sentence: Sentence) -> Candidate | None:
     if name and name.type in wanted and "," not in sentence.words[name.first : name.stop] and name.type != "LOC":
         span = replace(span, first=name.first, stop=name.stop)
     mended = _trimmed(span, sentence, _EDGE_WORDS | HONORIFICS if slot.values == ("person",) else _EDGE_WORDS)
-    if mended is None or (name is None and sentence.clean(mended.first, mended.stop).islower()):
-        return None
-    return mended
+    if mended is None or name is not None:
+        return mended
+    text = sentence.clean(mended.first, mended.stop)
+    return None if text.islower() or text in _OPENING_PRONOUNS else mended
 
 
 def enclosing_name(span: Candidate, sentence: Sentence) -> Name | None:
