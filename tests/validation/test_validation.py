@@ -96,6 +96,7 @@ def test_a_docid_or_context_keeps_a_strangers_charge_off_the_profile(pick):
 def test_a_profile_of_several_people_says_so():
     assert "several people" in profile(*NAMESAKES).notes[0]
     assert profile(*NAMESAKES[:2]).notes == ()
+    assert profile(NAMESAKES[0], reading("Varga was born in [1961|date_of_birth|.9].", "birth")).notes == ()
 
 
 @given(st.permutations(NAMESAKES))

@@ -94,7 +94,7 @@ def sort_out(
             *notes,
             f"No document that names {query.name} fits the context {query.context!r}.",
         ] if every else notes
-    distinct = [bearer for bearer in bearers if bearer.roles or bearer.dates]
+    distinct = [b for b in bearers if b.roles or (b.dates and any(map(b.contradicts, bearers[:MOST_BEARERS])))]
     if len(distinct) > 1:
         hints = "; ".join(f"{[*b.roles, *b.dates.values()][0]} in {min(b.docs)}" for b in distinct[:3])
         kind = "people" if query.type == "PER" else "organisations"
