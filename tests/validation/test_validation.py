@@ -48,6 +48,7 @@ def values(*readings, **options):
         ("Varga is [the former chief executive of|title|.9] it.", [("title", "chief executive")]),
         ("Varga wed [Dr. Tomas Berg's|spouse|.9] son.", [("spouse", "Tomas Berg")]),
         ("Varga wed [her neighbour|spouse|.9].", []),
+        ("[Varga|spouse|.9] married twice.", []),
         ("[Her|spouse|.9] wedding pleased Varga.", []),
         ("Varga was born in [Hungary|city_of_birth|.9].", [("country_of_birth", "Hungary")]),
         ("Varga was born in [Cole County|city_of_birth|.9].", []),
@@ -77,6 +78,12 @@ def test_independent_evidence_raises_confidence_and_a_reprint_does_not():
 
     first, second = "Varga is a [pilot|title|.7].", "Varga, a [Pilot|title|.7], spoke."
     assert confidence(first) == confidence(first, first) < confidence(first, second)
+
+
+def test_much_passing_text_weakens_its_own_fills_only():
+    own = replace(reading("Varga is a [pilot|title|.7].", "own"), is_topic=True, words=300)
+    passing = replace(reading("Varga met a [poet|title|.7].", "passing"), words=9000)
+    assert values(own, passing) == [("title", "pilot")]
 
 
 NAMESAKES = (

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from slotfill.annotation.coreference import HEADER
 from slotfill.annotation.protocol import Analysis
 from slotfill.annotation.selection import ANTECEDENT_REACH, LEAD, OPENING
 from slotfill.core.names import fold, name_words
@@ -22,7 +23,7 @@ def passages_of(analysis: Analysis, mentions: Sequence[Mention]) -> tuple[Passag
         by_sentence[mention.sentence].append(mention)
     # The sentence before a mention often holds a fill; the one after seldom does, unless it refers back.
     chosen = {*by_sentence, *(mention.sentence - 1 for mention in mentions if mention.kind != "possible")}
-    if mentions and mentions[0].sentence == 0 and mentions[0].first < 3:
+    if opens_with(analysis, mentions):
         chosen.update(range(LEAD))
     elif mentions and mentions[0].sentence < OPENING:
         chosen.update(range(mentions[0].sentence))
@@ -43,6 +44,11 @@ def passages_of(analysis: Analysis, mentions: Sequence[Mention]) -> tuple[Passag
         for run in runs
     )
     return tuple(p for p in passages if any(mention.kind != "possible" for mention in p.mentions))
+
+
+def opens_with(analysis: Analysis, mentions: Sequence[Mention]) -> bool:
+    """Whether the document's first words mention the entity, which is then what it is about."""
+    return any(m.sentence == 0 and m.first < 3 for m in mentions[:1]) and analysis.sentences[0].start < HEADER
 
 
 def _antecedents(analysis: Analysis, mentions: Sequence[Mention]) -> Iterator[int]:

@@ -6,7 +6,7 @@ from importlib import import_module
 from itertools import islice
 
 from slotfill.annotation.mentions import paper_mentions, special_mentions
-from slotfill.annotation.passages import fullest_names, keywords_of, passages_of
+from slotfill.annotation.passages import fullest_names, keywords_of, opens_with, passages_of
 from slotfill.annotation.protocol import Analysis, Annotator
 from slotfill.core.errors import InputError
 from slotfill.core.passages import Reading
@@ -53,7 +53,8 @@ def _reading(query: Query, document: Document, analysis: Analysis, options: Opti
         return Reading(query, document.id)
     words = sum(len(sentence.words) for passage in passages for sentence in passage.sentences)
     fullest, keywords = fullest_names(analysis), keywords_of(query, passages)
-    return Reading(query, document.id, document.date, document.markup, True, passages, words, fullest, keywords)
+    topic = opens_with(analysis, mentions)
+    return Reading(query, document.id, document.date, document.markup, True, passages, words, topic, fullest, keywords)
 
 
 def _parsed(readings: list[Reading], annotator: Annotator) -> list[Reading]:

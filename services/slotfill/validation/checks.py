@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from slotfill.core.names import name_words, organisation_name, person_name
-from slotfill.core.passages import Candidate, Passage, Reading, Sentence
+from slotfill.core.passages import Candidate, Mention, Passage, Reading, Sentence
 from slotfill.core.places import level_of
 from slotfill.core.records import Query
 from slotfill.core.slots import COARSE_SLOTS, SLOTS, Slot
@@ -17,7 +17,9 @@ NEAR = 1000  # characters
 _LEVELS = {level: levels for levels in COARSE_SLOTS.values() for level in levels}
 
 
-def claims_of(reading: Reading, slots: Mapping[str, Slot], weights: Mapping[str, float]) -> Iterator[Claim]:
+def claims_of(
+    reading: Reading, slots: Mapping[str, Slot], weights: Mapping[str, float], doubt: float = 0
+) -> Iterator[Claim]:
     for passage in reading.passages:
         for candidate in _one_level_each(passage):
             slot = slots.get(candidate.slot)
@@ -26,14 +28,14 @@ def claims_of(reading: Reading, slots: Mapping[str, Slot], weights: Mapping[str,
                 continue
             span, value = result
             cues = cues_of(span, slot, passage)
-            score = weighed(cues, {} if slot.question else weights)
+            score = weighed(cues, {} if slot.question else weights, doubt)
             claim = Claim(slot, value, score, evidence_of(reading, passage, span), cues)
             if slot.values == ("alias",):
                 if _is_alias(value, reading.query):
                     yield claim
             elif not {"person", "organisation"}.intersection(slot.values):
                 yield claim
-            elif name_words(value) != name_words(reading.query.name):
+            elif not _is_the_entity(span, value, passage, reading.query):
                 yield _in_full(claim, reading)
 
 
@@ -73,6 +75,14 @@ def _is_alias(value: str, query: Query) -> bool:
         return alias != name and not alias.shortens(name)
     words, own = organisation_name(value), organisation_name(query.name)
     return words != own[: len(words)]
+
+
+def _is_the_entity(span: Candidate, value: str, passage: Passage, query: Query) -> bool:
+    """Its name, or a part marked as its mention. A given name alone may be a relative's: "her daughter Ines"."""
+    words, own = name_words(value), name_words(query.name)
+    marked = Mention(span.sentence, span.first, span.stop, "name") in passage.mentions
+    is_given_name = query.type == "PER" and person_name(query.name).surname not in words
+    return words == own or (marked and set(words) <= set(own) and not is_given_name)
 
 
 def _in_full(claim: Claim, reading: Reading) -> Claim:

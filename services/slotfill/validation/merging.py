@@ -13,15 +13,13 @@ from slotfill.core.slots import Slot
 from slotfill.validation.claims import Claim
 
 SUPPORT = 0.8  # log odds gained as the other evidence grows by a factor of e
-LENGTH_DOUBT, USUAL_WORDS = 0.15, 200  # log odds lost as the text read grows so: each sentence is a chance to err
 SAME_DOCUMENT = 0.5  # weight of a second sentence of one document, against one of another
 MOST_EVIDENCE = 10
 MOST_COMPARED = 50  # earlier values that share a word with a new one
 
 
-def merged(slot: Slot, claims: Sequence[Claim], words: int) -> list[Fill]:
-    """One fill for each distinct value, the surest first. `words` is how much was read about the entity."""
-    doubt = LENGTH_DOUBT * math.log(max(1, words / USUAL_WORDS))
+def merged(slot: Slot, claims: Sequence[Claim]) -> list[Fill]:
+    """One fill for each distinct value, the surest first."""
     by_value = defaultdict(list)
     for claim in sorted(claims, key=_strength):
         by_value[claim.value].append(claim)
@@ -39,7 +37,7 @@ def merged(slot: Slot, claims: Sequence[Claim], words: int) -> list[Fill]:
             for key in keys:
                 by_key[key].append(value)
     return sorted(
-        (_fill(slot, sorted(group, key=_strength), doubt) for group in groups.values()),
+        (_fill(slot, sorted(group, key=_strength)) for group in groups.values()),
         key=lambda f: (-f.confidence, f.value),
     )
 
@@ -94,7 +92,7 @@ def _is_singular(one: str, other: str) -> bool:
     return name_words(f"{one}s") == name_words(other)
 
 
-def _fill(slot: Slot, claims: list[Claim], doubt: float) -> Fill:
+def _fill(slot: Slot, claims: list[Claim]) -> Fill:
     best = max(claim.score for claim in claims)
     shown = claims[0]
     if slot.values in (("date",), ("person",)):
@@ -104,16 +102,14 @@ def _fill(slot: Slot, claims: list[Claim], doubt: float) -> Fill:
     spans = [shown.evidence, shown.introduction, *(claim.evidence for claim in claims if claim.score >= best / 3)]
     evidence = {(span.doc, span.start): span for span in reversed(spans) if span}
     ordered = dict.fromkeys((span.doc, span.start) for span in spans if span)
-    return Fill(
-        slot.name, shown.value, _confidence(claims, doubt), tuple(evidence[key] for key in ordered)[:MOST_EVIDENCE]
-    )
+    return Fill(slot.name, shown.value, _confidence(claims), tuple(evidence[key] for key in ordered)[:MOST_EVIDENCE])
 
 
 def _fullness(slot: Slot, value: str) -> int:
     return -value.count("X") if slot.values == ("date",) else min(2, len(name_words(value)))
 
 
-def _confidence(claims: list[Claim], doubt: float) -> float:
+def _confidence(claims: list[Claim]) -> float:
     """The best score, raised by other sentences. A reprinted sentence counts once, and weak hints hardly at all."""
     sentences, documents, support = set[tuple[str, ...]](), set[str](), 0.0
     for claim in claims:
@@ -122,6 +118,4 @@ def _confidence(claims: list[Claim], doubt: float) -> float:
             support += claim.score**2 * (SAME_DOCUMENT if claim.evidence.doc in documents else 1)
         sentences.add(words)
         documents.add(claim.evidence.doc)
-    return round(
-        probability(log_odds(max(claim.score for claim in claims)) + SUPPORT * math.log1p(2 * support) - doubt), 3
-    )
+    return round(probability(log_odds(max(claim.score for claim in claims)) + SUPPORT * math.log1p(2 * support)), 3)

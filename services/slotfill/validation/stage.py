@@ -12,7 +12,7 @@ from slotfill.validation.choice import chosen, default_threshold
 from slotfill.validation.merging import merged
 from slotfill.validation.namesakes import sort_out
 from slotfill.validation.paper import paper_fills
-from slotfill.validation.weighing import load_cue_weights
+from slotfill.validation.weighing import load_cue_weights, passing_doubts
 
 
 class Validation:
@@ -28,12 +28,13 @@ class Validation:
         # Slots that were not asked for still tell namesakes apart, and a child from a parent.
         slots = SLOTS | wanted
         weights = self._weights.get(options.classifier, {})
-        claims = {reading.doc: list(claims_of(reading, slots, weights)) for reading in readings}
+        doubts = passing_doubts(readings)
+        claims = {reading.doc: list(claims_of(reading, slots, weights, doubts[reading.doc])) for reading in readings}
         documents, notes = sort_out(query, readings, claims)
         words = sum(reading.words for reading in readings if reading.doc in documents)
         by_slot = defaultdict(list)
         for claim in (claim for doc in sorted(documents) for claim in claims[doc]):
             by_slot[claim.slot.name].append(claim)
-        values = {slot: merged(slot, by_slot[name], words) for name, slot in slots.items() if name in by_slot}
+        values = {slot: merged(slot, by_slot[name]) for name, slot in slots.items() if name in by_slot}
         fills = chosen(values, default_threshold(words) if least is None else least)
         return Profile(tuple(fill for fill in fills if fill.slot in wanted), tuple(notes))

@@ -1,15 +1,18 @@
 """Turns a candidate's score into the chance that it is right, by cues that the classifier cannot see or misjudges."""
 
 import json
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 
 from slotfill.core.odds import log_odds, probability
-from slotfill.core.passages import Candidate, Passage
+from slotfill.core.passages import Candidate, Passage, Reading
 from slotfill.core.settings import Settings
 from slotfill.core.slots import NAME_TYPES, Slot
 
 FILE = "weighing.json"
 Cues = dict[str, float]
+PASSING_DOUBT = 0.45  # each time that the passing text grows by a factor of e
+USUAL_WORDS = 300
 _KINDS = ("name", "pronoun", "description", "possible")
 
 
@@ -48,9 +51,16 @@ def _fit(span: Candidate, slot: Slot, passage: Passage) -> str:
     return f"{'on' if whole else 'inside' if inside else 'round'} a name of {'its' if right else 'another'} type"
 
 
-def weighed(cues: Cues, weights: Mapping[str, float]) -> float:
+def weighed(cues: Cues, weights: Mapping[str, float], doubt: float) -> float:
     """The weights are corrections: with none, the score stands."""
-    return probability(cues["odds"] + sum(weights.get(cue, 0) * value for cue, value in cues.items()))
+    return probability(cues["odds"] - doubt + sum(weights.get(cue, 0) * value for cue, value in cues.items()))
+
+
+def passing_doubts(readings: Sequence[Reading]) -> dict[str, float]:
+    """The log odds that each document's candidates lose. Passing mentions hold few facts, and each is a chance to err."""
+    passing = {reading.doc: reading.words for reading in readings if not reading.is_topic}
+    doubt = PASSING_DOUBT * math.log(max(1, sum(passing.values()) / USUAL_WORDS))
+    return {reading.doc: doubt * (reading.doc in passing) for reading in readings}
 
 
 def load_cue_weights(settings: Settings) -> dict[str, dict[str, float]]:

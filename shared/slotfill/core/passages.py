@@ -124,5 +124,6 @@ class Reading:
     named: bool = False  # whether the document names the entity at all
     passages: tuple[Passage, ...] = ()
     words: int = 0  # in all its passages, also those that classification drops
+    is_topic: bool = False  # whether the document opens with the entity's name
     fullest: dict[str, Quote] = field(default_factory=dict)  # a short name's fullest form here
     keywords: tuple[str, ...] = ()  # words round the entity's mentions, to tell namesakes apart
