@@ -175,3 +175,14 @@ def test_doctor_names_every_fault_and_its_remedy(slotfill, tmp_path, monkeypatch
         code, out, _ = slotfill("doctor", "--index", tmp_path, "--model", tmp_path)
     assert (code, [part for part, state in states(out).items() if state != "ok"]) == (1, ["Models", "Index", "Redis"])
     assert all(remedy in out for remedy in ("--model", "slotfill index", "slotfill up")) and "secret" not in out
+
+
+@pytest.mark.parametrize("preset", [(), ("--preset", "paper")])
+def test_documents_that_the_dates_leave_out_are_counted(slotfill, story_index, preset):
+    code, out, _ = slotfill("run", "--index", story_index, "--person", "Anders Holt", "--since", "2020-01-01", *preset)
+    assert code == 0 and "Left out 1 document as undated" in out and "No document has" not in out
+
+
+@pytest.mark.parametrize("name, hinted", [("Ines Varga (CEO)", True), ("Ines Varga, PhD", True), ("Roe, Ann", False)])
+def test_a_name_that_a_remark_hides_gets_a_hint(slotfill, story_index, name, hinted):
+    assert ("Try it without them" in slotfill("run", "--index", story_index, "--person", name)[1]) == hinted

@@ -30,11 +30,13 @@ class Retrieval:
         """The query's own document, then the best of those that match within the dates."""
         with self._latest() as searcher:
             own: list[str] = []
-            search = self._paper(query, options) if options.preset == "paper" else self._default(query, options)
+            search = self._paper(query, options) if options.preset == "paper" else self._default(query)
             if query.docid is not None and searcher.count(queries.exactly(layout.KEY, query.docid)):
                 own, search = [query.docid], queries.without_key(search, query.docid)
-            keys = (*own, *self._best(search, min(options.max_docs - len(own), self._reader.maxDoc())))
-            return Hits(keys, len(keys) if len(keys) < options.max_docs else len(own) + searcher.count(search))
+            timely = queries.within_dates(search, options)
+            keys = (*own, *self._best(timely, min(options.max_docs - len(own), self._reader.maxDoc())))
+            found = len(keys) - len(own) if len(keys) < options.max_docs else searcher.count(timely)
+            return Hits(keys, len(own) + found, 0 if timely is search else searcher.count(search) - found)
 
     def fetch(self, keys: Iterable[str]) -> list[Document]:
         """The documents with these ids, in order, less any that the index does not hold."""
@@ -68,16 +70,16 @@ class Retrieval:
                 self._reader.close()
             self._reader = self._searcher = self._stored = None
 
-    def _default(self, query: Query, options: Options) -> Any:
+    def _default(self, query: Query) -> Any:
         self._searcher.setSimilarity(lucene("search.similarities.BM25Similarity")())
-        return queries.within_dates(queries.variants(query), options)
+        return queries.variants(query)
 
     def _paper(self, query: Query, options: Options) -> Any:
         self._searcher.setSimilarity(lucene("search.similarities.ClassicSimilarity")())
         for level in queries.cascade(query):
-            if self._searcher.count(search := queries.within_dates(level, options)) >= ENOUGH_HITS:
+            if self._searcher.count(queries.within_dates(level, options)) >= ENOUGH_HITS:
                 break
-        return search
+        return level
 
     def _best(self, search: Any, most: int) -> list[str]:
         if not most:

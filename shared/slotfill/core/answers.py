@@ -11,6 +11,7 @@ from slotfill.core.records import Answer, Profile, Query, Skipped
 class Hits:
     keys: tuple[str, ...] = ()  # document ids, best first, at most `max_docs`
     matched: int = 0  # before the cap
+    filtered: int = 0  # others that would match, but for `since` and `until`
 
     @property
     def capped(self) -> bool:
@@ -32,6 +33,7 @@ def answer_of(
         read=len(hits.keys) - len(skipped),
         named=sum(reading.named for reading in readings),
         capped=hits.capped,
+        filtered=hits.filtered,
         skipped=tuple(skipped),
         error="No document that matched could be read." if skipped and len(skipped) >= len(hits.keys) else None,
     )

@@ -87,6 +87,7 @@ class Answer:
     capped: bool = False  # more documents matched than `max_docs`
     skipped: tuple[Skipped, ...] = ()
     error: str | None = None
+    filtered: int = 0  # documents that would match, but for `since` and `until`
 
     @property
     def status(self) -> Literal["failed", "not found", "capped", "ok"]:

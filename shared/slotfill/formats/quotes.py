@@ -7,6 +7,7 @@ from itertools import pairwise
 from slotfill.core.records import Answer, Evidence
 
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_REMARK = re.compile(r"\w\s+\(|\w\s+\S+, ")  # "Norvik (Norway)" or "Ines Varga, PhD", but not "Varga, Ines"
 # White space, and the control characters that could steer a terminal or turn a line round.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
@@ -40,7 +41,12 @@ def cautions(answer: Answer) -> list[str]:
     """All that a reader should know before trusting an answer."""
     notes = [f"Failed: {answer.error}"] if answer.error else []
     if answer.status == "not found":
-        notes.append("None of the documents read has this name." if answer.capped else "No document has this name.")
+        partly = answer.capped or answer.filtered
+        notes.append("None of the documents read has this name." if partly else "No document has this name.")
+        if _REMARK.search(answer.query.name):
+            notes.append("Words in brackets or after a comma count as part of the name. Try it without them.")
+    if answer.filtered:
+        notes.append(f"Left out {counted(answer.filtered, 'document')} as undated or outside --since and --until.")
     if answer.capped:
         notes.append(f"{answer.matched:,} documents matched, and only the best {answer.read:,} were read (--max-docs).")
     notes += answer.notes
