@@ -328,3 +328,8 @@ def test_an_over_long_document_is_named_and_the_next_is_read(read, monkeypatch, 
     long, short = read(name, samples.MANY_STORIES[name]([["word " * 300], ["Short."]]))
     assert "longer than the limit of 500 characters" in long.reason
     assert "Short." in short.text
+
+
+def test_an_odd_id_date_or_title_does_not_cost_a_row_its_text(read):
+    row = {"id": {"$oid": "5f"}, "title": {"rendered": "A"}, "published": True, "text": "A."}
+    assert read("a.jsonl", json.dumps(row)) == [Document("a.jsonl#1", "A.")]
