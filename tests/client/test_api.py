@@ -73,6 +73,7 @@ def test_the_papers_preset_takes_the_cnn_unless_another_is_named():
         (["Ines Varga"], {"texts": "A."}, "no type"),
         ([Query("q", " ", "PER")], {"texts": "A."}, "empty name"),
         ([], {}, "exactly one"),
+        ([], {"texts": Path("stories")}, "Give it as `corpus`"),
         ([], {"texts": "A.", "corpus": "."}, "exactly one"),
         ([], {"texts": "A.", "max_doc": 3}, "no option 'max_doc'"),
         ([], {"texts": "A.", "max_docs": 0}, "at least 1"),
@@ -131,3 +132,16 @@ def test_the_examples_in_the_manual_run(tmp_path, monkeypatch, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
     assert "1961-03-04" in capsys.readouterr().out
     assert "Ines Varga" in (tmp_path / "report.html").read_text()
+
+
+def test_dataframes_give_what_objects_do(answers, queries, stories):
+    names = pandas.DataFrame({"id": query.id, "name": query.name, "type": query.type} for query in queries)
+    texts = pandas.DataFrame({"ID": story.id, "Text": story.text, "date": story.date} for story in stories)
+    texts["date"] = pandas.to_datetime(texts["date"])
+    assert facts(fill(names, texts=texts, settings=EXACT)) == facts(answers)
+
+
+def test_texts_that_share_an_id_or_lack_a_text_are_named(caplog):
+    with SlotFiller(texts=[{"id": 1, "text": "A."}, Document("1", "B."), {"story": "C."}]) as filler:
+        assert filler.document("1").text == "B."
+    assert "share an id" in caplog.text and "text 3: has no 'text'" in caplog.text

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeAlias, Unpack
 
-from slotfill.client.archive import Location, Locations, Texts, open_corpus, open_index, open_texts
+from slotfill.client.archive import Location, Locations, Texts, listed, open_corpus, open_index, open_texts
 from slotfill.client.cache import Cache
 from slotfill.client.journal import resumed
 from slotfill.client.options import Choices, make_options
@@ -102,12 +102,12 @@ def fill(
 
 
 def as_queries(queries: Queries, type: str | None = None) -> list[Query]:
-    """Checked queries from a file's path, or from names, mappings and `Query` objects."""
+    """Checked queries from a file's path, or from a DataFrame, names, mappings and `Query` objects."""
     if isinstance(queries, str) and not Path(queries).suffix[1:].isalnum() and not Path(queries).exists():
         raise InputError(f"There is no file {queries!r}. To look for that name, give it in a list.")
     if isinstance(queries, str | PathLike):
         return read_queries(Path(queries), type)
-    return make_queries(map(_row, [queries] if isinstance(queries, Mapping) else queries), type)
+    return make_queries(map(_row, [queries] if isinstance(queries, Mapping) else listed(queries)), type)
 
 
 def _row(query: Query | Mapping[str, Any] | str) -> Mapping[str, Any]:

@@ -7,12 +7,13 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from slotfill.client.cache import Cache
 from slotfill.client.options import iso_day
 from slotfill.core.errors import InputError
 from slotfill.core.records import Document, Skipped
+from slotfill.formats.tabular import COLUMNS, row_document
 from slotfill.retrieval import corpora, layout
 from slotfill.retrieval.corpora import Indexed, Source, Watcher
 from slotfill.retrieval.foreign import is_foreign
@@ -20,7 +21,7 @@ from slotfill.retrieval.stage import Retrieval
 
 Location: TypeAlias = str | PathLike[str]
 Locations: TypeAlias = Location | Iterable[Location]
-Texts: TypeAlias = str | Mapping[str, str] | Iterable[str | Document]
+Texts: TypeAlias = str | Mapping[str, str] | Iterable[str | Document | Mapping[str, Any]]
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ def build_index(corpus: Locations, index: Location, *, watch: Watcher = iter) ->
 @contextmanager
 def open_texts(texts: Texts) -> Iterator[Retrieval]:
     with TemporaryDirectory(prefix="slotfill-") as folder:
-        corpora.extend(Path(folder), [Source("", [], lambda: _documents(texts))])
+        _warn_of_losses(corpora.extend(Path(folder), [Source("", [], lambda: _documents(texts))]))
         with closing(Retrieval(Path(folder))) as retrieval:
             yield retrieval
 
@@ -48,10 +49,7 @@ def open_corpus(corpus: Locations, cache: Cache, watch: Watcher = iter) -> Itera
         indexed = corpora.mirror(folder, wanted, note, watch)
         retrieval.pin()  # another process may now change the entry, or delete it
     with closing(retrieval):
-        if indexed.skipped:
-            log.warning("%s skipped, %s read.", f"{len(indexed.skipped):,}", f"{indexed.added:,}")
-        if indexed.replaced:
-            log.warning("Some documents share an id: %s gave way to later ones.", f"{indexed.replaced:,}")
+        _warn_of_losses(indexed)
         if not indexed.total:
             raise InputError(f"{', '.join(map(str, paths))}: there is no document to read.")
         yield retrieval
@@ -66,16 +64,32 @@ def open_index(index: Location, cache: Cache, watch: Watcher = iter) -> Iterator
         yield retrieval
 
 
+def listed(items: Any) -> Any:
+    """A DataFrame as its rows, since iterating over one gives only its headings. Anything else as it is."""
+    return items.to_dict("records") if hasattr(items, "columns") and hasattr(items, "to_dict") else items
+
+
+def _warn_of_losses(indexed: Indexed) -> None:
+    if indexed.skipped:
+        log.warning("%s skipped, %s read.", f"{len(indexed.skipped):,}", f"{indexed.added:,}")
+    if indexed.replaced:
+        log.warning("Some documents share an id: %s gave way to later ones.", f"{indexed.replaced:,}")
+
+
 def _paths(corpus: Locations) -> list[Path]:
     return [Path(corpus)] if isinstance(corpus, str | PathLike) else list(map(Path, corpus))
 
 
 def _documents(texts: Texts) -> Iterator[Document | Skipped]:
-    listed = [texts] if isinstance(texts, str) else texts
-    for key, text in listed.items() if isinstance(listed, Mapping) else enumerate(listed, 1):
+    if isinstance(texts, PathLike):
+        raise InputError(f"{texts} is a path. Give it as `corpus`, not as `texts`.")
+    items = [texts] if isinstance(texts, str) else listed(texts)
+    for key, text in items.items() if isinstance(items, Mapping) else enumerate(items, 1):
         if isinstance(text, str):
             yield Document(str(key), text)
         elif isinstance(text, Document):
             yield replace(text, id=str(text.id), date=iso_day(text.date))
+        elif isinstance(text, Mapping):
+            yield row_document(COLUMNS.pick(text), str(key), f"text {key}")
         else:
             yield Skipped(f"text {key}", f"it is a {type(text).__name__}, not a string")
