@@ -132,3 +132,10 @@ def test_a_batch_has_a_limit(monkeypatch):
     monkeypatch.setattr(limits, "QUERIES", 2)
     with pytest.raises(InputError, match="query 3: is past the limit of 2 queries"):
         make_queries([{"name": "A"}] * 3, "PER")
+
+
+@pytest.mark.parametrize("header", [[], [["Name"]]])
+def test_a_sheet_that_is_not_read_is_named(read, caplog, header):
+    book = samples.workbook([*header, ["Ines Varga"]], [["Anders Holt"]])
+    assert [query.name for query in read("names.xlsx", book, "person")] == ["Ines Varga"]
+    assert caplog.text.count("so it is not read") == 1

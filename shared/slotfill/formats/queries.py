@@ -1,6 +1,7 @@
 """Queries from tables, JSON Lines, TAC's XML and bare lists of names."""
 
 import io
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from slotfill.core.slots import SLOTS, known_slot
 from slotfill.formats import limits, rowfiles
 from slotfill.formats.rowfiles import Cells, Columns, Row, cell_text
 from slotfill.formats.sources import Source, Unreadable, required_file, tidy, well_formed
+
+log = logging.getLogger(__name__)
 
 COLUMNS = Columns(
     "name",
@@ -203,14 +206,20 @@ def _workbook_rows(source: Source) -> Iterator[Row]:
 
     with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it would not save
         book = load_workbook(source.office_file(), read_only=True, data_only=True)
-        tables = [table for sheet in book if sheet.sheet_state == "visible" and (table := list(_sheet_cells(sheet)))]
-    headed = [t for t in tables if any(COLUMNS.positions(cells) for _, cells in t[: rowfiles.HEADER_WITHIN])]
-    for table in headed:
+        sheets = {s.title: table for s in book if s.sheet_state == "visible" and (table := list(_sheet_cells(s)))}
+    headed = [title for title, table in sheets.items() if _has_header(table)]
+    for title in (title for title in sheets if title not in (headed or list(sheets)[:1])):
+        log.warning("%s: the sheet %r has no header with a column 'name', so it is not read.", source.label, title)
+    for table in map(sheets.__getitem__, headed):
         width = max(len(cells) for _, cells in table)  # a note beside the table is no fault here
         padded = [(place, [*cells, *[""] * (width - len(cells))]) for place, cells in table]
         yield from rowfiles.table_rows(padded, COLUMNS)
-    if tables and not headed:
-        yield from _bare_rows(tables[0])
+    if sheets and not headed:
+        yield from _bare_rows(next(iter(sheets.values())))
+
+
+def _has_header(table: Sequence[Cells]) -> bool:
+    return any(COLUMNS.positions(cells) for _, cells in table[: rowfiles.HEADER_WITHIN])
 
 
 def _sheet_cells(sheet: Any) -> Iterator[Cells]:
