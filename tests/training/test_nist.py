@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from slotfill.client.cli import main
+from slotfill.core.slots import SLOTS
 
 TAC = Path(__file__).with_name("tac")
 EXPECTED = json.loads((TAC / "expected.json").read_text())
@@ -111,3 +112,9 @@ def test_a_run_of_another_year_needs_anydoc(evaluate):
 def test_what_cannot_be_scored_is_refused_with_its_place(evaluate, run, key, message):
     code, err = evaluate(run, key)
     assert code == 2 and message in err and err.count("\n") == 1
+
+
+@pytest.mark.parametrize("year", EXPECTED)
+def test_naming_every_slot_changes_nothing(evaluate, year):
+    files = TAC / f"{year}.run.tsv", TAC / f"{year}.key.tsv"
+    assert evaluate(*files, "--slots", ",".join(SLOTS)) == evaluate(*files)

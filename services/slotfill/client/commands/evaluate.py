@@ -1,6 +1,7 @@
 """`slotfill evaluate`: scores a TAC run against a key, or a model against labelled records."""
 
 import json
+import os
 from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -8,6 +9,7 @@ from typing import Any
 
 from slotfill.client import arguments
 from slotfill.core.errors import InputError
+from slotfill.core.slots import SLOTS
 from slotfill.formats.files import write_text
 from slotfill.formats.quotes import plain
 from slotfill.training.scoring.counts import Counts
@@ -52,10 +54,11 @@ def _run_report(args: Namespace) -> Report:
     from slotfill.training.scoring.nist import Matching, score_run
 
     run, key, pairs = read_run(args.run), read_key(args.key), args.slot_list and read_pairs(args.slot_list)
-    if args.slots and not pairs and arguments.path(args.slots).is_file():  # as NIST's own `slots=FILE`
+    if args.slots and not pairs and _is_file(args.slots):  # as NIST's own `slots=FILE`
         pairs = read_pairs(arguments.path(args.slots))
     elif args.slots:
-        wanted = arguments.options_of(args).slots
+        names = arguments.options_of(args).slots
+        wanted = {*names, *(old for name in names if name in SLOTS for old in SLOTS[name].tac2012)}
         pairs = [pair for pair in pairs or (response.pair for response in run.responses) if pair[1] in wanted]
     score = score_run(run, key, Matching(**{flag: getattr(args, flag) for flag in _FLAGS}), pairs)
     responses = score.total.responses
@@ -67,6 +70,10 @@ def _run_report(args: Namespace) -> Report:
         f"The key never judged {score.unjudged:,} of {responses:,} responses ({unjudged:.1%}); they count as wrong.",
     ]
     return {"year": score.year, **_report(score.slots), "unjudged": unjudged, "novel": _figures(score.novel)}, lines
+
+
+def _is_file(text: str) -> bool:
+    return os.path.isfile(arguments.path(text))  # noqa: PTH113 (Path.is_file raises on a long list of slots)
 
 
 def _model_report(args: Namespace) -> Report:
