@@ -39,7 +39,8 @@ def classify_marked(
     for kind, names in slots.items():
         own = [place for place in places if place[2].type == kind]
         for (at, index, _), scores in zip(own, score([marked for _, _, marked in own])):
-            found[at] += (Candidate(names[slot], index, *span) for slot, *span in runs(scores, least))
+            for slot, first, stop, mean in runs(scores, least):
+                found[at].append(Candidate(names[slot], index, first, stop, mean))
     return found
 
 

@@ -67,7 +67,7 @@ def _files(path: Path) -> dict[str, str]:
 
 def _sentence(words: list[str], text: str) -> Sentence:
     """The words, spaced as in the text."""
-    spaced, starts, cursor = "", [], 0
+    spaced, starts, cursor = "", list[int](), 0
     for word in words:
         found = text.find(word, cursor, cursor + len(word) + 2)
         spaced += " " if starts and found != cursor else ""
