@@ -112,7 +112,8 @@ def test_the_order_of_documents_does_not_matter(readings):
 
 
 def test_the_papers_rules_snap_to_valid_spans_and_keep_four_values():
-    marked = "Varga : old [pilot|title|.9] , [cook|title|.8] , [poet|title|.7] , [nun|title|.6] , [spy|title|.5] [Al|spouse|.9] Li"
+    marked = "Varga : old [pilot|title|.9] , [cook|title|.8] , [poet|title|.7] , [nun|title|.6] , "
+    marked += "[spy|title|.5] [Al|spouse|.9] Li"
     tags = ("NNP", ":", "JJ", "NN", ",", "NN", ",", "NN", ",", "NN", ",", "NN", "NNP", "NNP")
     found = values(reading(marked, tags=tags, names=(Name(12, 14, "PER"),)), preset="paper")
     assert [value for _, value in found] == ["old pilot", "cook", "poet", "nun", "Al Li"]

@@ -115,5 +115,5 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def tokenise(text: str, markup: bool = False) -> Sentence:
     """One sentence of `readable` text as tokens."""
     tokens = list((_MARKUP_TOKEN if markup else _PLAIN_TOKEN).finditer(text))
-    words = tuple(html.unescape(token[0]) if markup else token[0] for token in tokens)
+    words = tuple((html.unescape(token[0]) or token[0]) if markup else token[0] for token in tokens)
     return Sentence(0, text, words, tuple(token.start() for token in tokens), tuple(token.end() for token in tokens))

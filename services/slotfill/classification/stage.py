@@ -28,7 +28,8 @@ class Classification:
     def warm_up(self, options: Options) -> None:
         sentence = Sentence(0, "Roe", ("Roe",), (0,), (3,), (), ("NNP",), "(ROOT (NP (NNP Roe)))")
         passage = Passage((sentence,), (Mention(0, 0, 1, "name"),))
-        self.classify([Reading(Query("", "Roe", "PER"), "", passages=(passage,))], options)
+        queries = Query("", "Roe", "PER"), Query("", "Roe", "ORG")  # the slots may be of one type only
+        self.classify([Reading(query, "", passages=(passage,)) for query in queries], options)
 
     def version(self, options: Options) -> str:
         version = self._settings.digest(options.classifier, getattr(self._classifier(options), "files", ()))

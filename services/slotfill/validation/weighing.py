@@ -57,7 +57,7 @@ def weighed(cues: Cues, weights: Mapping[str, float], doubt: float) -> float:
 
 
 def passing_doubts(readings: Sequence[Reading]) -> dict[str, float]:
-    """The log odds that each document's candidates lose. Passing mentions hold few facts, and each is a chance to err."""
+    """The log odds that each document's candidates lose: each passing mention is a chance to err."""
     passing = {reading.doc: reading.words for reading in readings if not reading.is_topic}
     doubt = PASSING_DOUBT * math.log(max(1, sum(passing.values()) / USUAL_WORDS))
     return {reading.doc: doubt * (reading.doc in passing) for reading in readings}
