@@ -65,9 +65,8 @@ def prepare(news: Path, work: Path, number: int) -> list[Query]:
         write_lines(work / "names.jsonl", ({"name": name, "type": names[name]} for name in drawn))
     queries = as_queries(work / "names.jsonl")[:number]
     write_lines(work / "queries.jsonl", ({"id": query.id, "name": query.name, "type": query.type} for query in queries))
-    print(
-        f"{len(queries)} queries over {len(stories)} stories of {sum(len(s.text.split()) for s in stories) // len(stories)} words"
-    )
+    words = sum(len(story.text.split()) for story in stories) // len(stories)
+    print(f"{len(queries)} queries over {len(stories)} stories of {words} words")
     return queries
 
 
@@ -129,9 +128,7 @@ def measure(work: Path, queries: list[Query], settings: Settings, classifier: st
     if classifier == "transformer":
         inside, limit = clocks["name network"] + clocks["slot network"], product_rate(settings)
         rate = clocks["operations"] / inside
-        print(
-            f"  in the networks {inside / took:.0%}, at {rate / 1e9:.0f} of {limit / 1e9:.0f} GFLOPS ({rate / limit:.0%})"
-        )
+        print(f"  in the networks: {inside / took:.0%} of the time, at {rate / limit:.0%} of {limit / 1e9:.0f} GFLOPS")
     return len(queries) / took
 
 
