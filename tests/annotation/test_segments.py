@@ -76,3 +76,7 @@ def test_tokens_hold_every_character_once(part, repeats):
         assert sentence.words == tuple(sentence.quote(at, at + 1) for at in range(len(sentence.words)))
         words += sentence.words
     assert "".join(words) == "".join(text.split())
+
+
+def test_an_entity_that_decodes_to_nothing_leaves_no_empty_word():
+    assert tokenise("Roe &#11; left", markup=True).words == ("Roe", "&#11;", "left")
