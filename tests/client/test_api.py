@@ -8,6 +8,7 @@ import pytest
 from slotfill import client
 from slotfill.client import Document, Query, Settings, SlotFiller, SlotfillError, fill, make_options, rows, runner
 from slotfill.client.cache import Cache
+from slotfill.core.slots import Slot
 from slotfill.validation.stage import Validation
 
 EXACT = Settings(precision="float32")
@@ -145,3 +146,8 @@ def test_texts_that_share_an_id_or_lack_a_text_are_named(caplog):
     with SlotFiller(texts=[{"id": 1, "text": "A."}, Document("1", "B."), {"story": "C."}]) as filler:
         assert filler.document("1").text == "B."
     assert "share an id" in caplog.text and "text 3: has no 'text'" in caplog.text
+
+
+def test_an_untrained_slot_for_organisations_is_refused_and_not_put_down_to_a_document(story_index):
+    with pytest.raises(SlotfillError, match="org:ships has no question"):
+        fill(["Norvik Marine"], type="org", index=story_index, schema=[Slot("org:ships", True)], slots="org:ships")
