@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from slotfill.core.names import fold
 from slotfill.core.records import Document
+from slotfill.formats.quotes import TAG
 
-_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _NOT_WORD = re.compile(r"[^\w.'&]")
 # Each pattern opens with a literal, which lets the engine leap to it.
@@ -17,7 +17,7 @@ _SPACED = bytes(ord(chr(byte).lower() if chr(byte).isalnum() else " ") for byte 
 
 
 def document_terms(document: Document) -> str:
-    return terms(html.unescape(_TAG.sub(" ", document.text)) if document.markup else document.text)
+    return terms(html.unescape(TAG.sub(" ", document.text)) if document.markup else document.text)
 
 
 def terms(text: str) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from slotfill.core.records import Answer, Evidence
 
-_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _REMARK = re.compile(r"\w\s+\(|\w\s+\S+, ")  # "Norvik (Norway)" or "Ines Varga, PhD", but not "Varga, Ines"
 # White space, and the control characters that could steer a terminal or turn a line round.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
@@ -14,7 +14,7 @@ _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 def plain(text: str, markup: bool = False) -> str:
     """On one line, and without SGML's tags and entities. Spaces at either end stay."""
-    return _BLANK.sub(" ", html.unescape(_TAG.sub("", text)) if markup else text)
+    return _BLANK.sub(" ", html.unescape(TAG.sub("", text)) if markup else text)
 
 
 def marked(evidence: Evidence) -> list[tuple[str, str]]:
