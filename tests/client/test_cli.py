@@ -87,6 +87,7 @@ def test_settings_come_from_the_environment_unless_given(slotfill, story_index, 
         ("--corpus story.txt --person Roe --annotator senna", "no annotator 'senna'"),
         ("--corpus story.txt --person Roe --model absent", "no such folder"),
         ("--corpus story.txt --person Roe -o absent/out.csv", "no folder absent"),
+        ("--corpus story.txt --person Roe --summary -", "Name a file"),
         ("--corpus story.txt --person Roe -o out.xyz", "--format"),
         ("--corpus story.txt --person Roe -o story.txt", "already in use"),
         ("--corpus story.txt --person Roe -o out.csv --summary out.csv", "already in use"),
@@ -186,3 +187,15 @@ def test_documents_that_the_dates_leave_out_are_counted(slotfill, story_index, p
 @pytest.mark.parametrize("name, hinted", [("Ines Varga (CEO)", True), ("Ines Varga, PhD", True), ("Roe, Ann", False)])
 def test_a_name_that_a_remark_hides_gets_a_hint(slotfill, story_index, name, hinted):
     assert ("Try it without them" in slotfill("run", "--index", story_index, "--person", name)[1]) == hinted
+
+
+def test_a_folder_without_models_is_named(slotfill, story_index, tmp_path):
+    code, _, err = slotfill("run", "--index", story_index, *VARGA, "--model", tmp_path)
+    assert code == 0 and f"{tmp_path} holds no file" in err
+
+
+def test_a_binary_query_file_gets_one_line(tmp_path):
+    (tmp_path / "names.csv").write_bytes(bytes(range(255, -1, -1)) * 2)
+    command = [sys.executable, "-m", "slotfill.client", "run", "--corpus", ".", "--queries", "names.csv"]
+    err = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert err == "slotfill: names.csv: is not UTF-8 text; save the file as UTF-8\n"

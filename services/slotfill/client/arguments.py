@@ -1,5 +1,6 @@
 """Groups of arguments that several commands share, and what they turn into."""
 
+import logging
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer, _SubParsersAction
 from collections.abc import Callable
@@ -11,10 +12,12 @@ from typing import Any, TypeAlias, get_args
 from slotfill.client.options import DEFAULTS, Choices, make_options
 from slotfill.core.errors import InputError
 from slotfill.core.records import Query
-from slotfill.core.settings import Device, Options, Precision, Preset, Settings
+from slotfill.core.settings import SHIPPED_MODELS, Device, Options, Precision, Preset, Settings
 from slotfill.formats.results import FORMATS
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+log = logging.getLogger(__name__)
 
 
 def add_command(commands: Commands, name: str, summary: str, handler: Callable[[Namespace], int]) -> ArgumentParser:
@@ -127,6 +130,8 @@ def settings_of(args: Namespace) -> Settings:
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     if settings.model and not settings.model.is_dir():
         raise InputError(f"{settings.model}: no such folder of models.")
+    if settings.model and not any((settings.model / file.name).exists() for file in SHIPPED_MODELS.iterdir()):
+        log.warning("%s holds no file that takes the place of a shipped model.", settings.model)
     return settings
 
 

@@ -48,6 +48,8 @@ def check_output(args: Namespace) -> str:
 def check_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, outputs):
+        if path == Path("-"):
+            raise InputError("'-' does not stand for standard output here. Name a file to write.")
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
         if not path.parent.is_dir():

@@ -14,6 +14,7 @@ from slotfill.core.errors import InputError
 from slotfill.formats import limits
 
 log = logging.getLogger(__name__)
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # or Python prints its warning, which names no file
 
 HEAD_BYTES = 1 << 18
 SURROGATE = re.compile("[\ud800-\udfff]")
