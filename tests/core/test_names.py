@@ -20,6 +20,7 @@ from slotfill.core.slots import SLOTS, known_slot
         ("Daniela Holt", "Daniel Holt", "PER", False),
         ("Anders Holt Jr.", "Anders Holt", "PER", False),
         ("Norvik Marine, Inc.", "The Norvik Marine Company", "ORG", True),
+        ("Norvik Marine", "Norvik Marine AS", "ORG", True),
         ("Harl and Finch", "Harl & Finch", "ORG", True),
         ("Norvik Marine Workers Union", "Norvik Marine", "ORG", False),
         ("Norvik", "Norvik Marine", "ORG", False),

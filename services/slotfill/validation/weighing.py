@@ -12,7 +12,8 @@ from slotfill.core.slots import NAME_TYPES, Slot
 FILE = "weighing.json"
 Cues = dict[str, float]
 PASSING_DOUBT = 0.45  # each time that the passing text grows by a factor of e
-USUAL_WORDS = 300
+MOST_DOUBT = 2.0
+USUAL_WORDS = 300  # the most that one document counts for
 _KINDS = ("name", "pronoun", "description", "possible")
 
 
@@ -57,9 +58,9 @@ def weighed(cues: Cues, weights: Mapping[str, float], doubt: float) -> float:
 
 
 def passing_doubts(readings: Sequence[Reading]) -> dict[str, float]:
-    """The log odds that each document's candidates lose: each passing mention is a chance to err."""
-    passing = {reading.doc: reading.words for reading in readings if not reading.is_topic}
-    doubt = PASSING_DOUBT * math.log(max(1, sum(passing.values()) / USUAL_WORDS))
+    """The log odds that each document's candidates lose: each that names the entity in passing is a chance to err."""
+    passing = {reading.doc: min(reading.words, USUAL_WORDS) for reading in readings if not reading.is_topic}
+    doubt = min(MOST_DOUBT, PASSING_DOUBT * math.log(max(1, sum(passing.values()) / USUAL_WORDS)))
     return {reading.doc: doubt * (reading.doc in passing) for reading in readings}
 
 

@@ -17,7 +17,8 @@ def word_set(words: str) -> frozenset[str]:
 HONORIFICS = word_set("mr mrs ms mx miss dr prof sir dame rev fr hon madam mme")
 GENERATIONS = word_set("jr sr ii iii iv junior senior")
 LEGAL_FORMS = word_set(
-    "inc incorporated corp corporation co company ltd limited llc llp lp plc ag sa nv gmbh spa ab asa oy pty pte"
+    """inc incorporated corp corporation co company ltd limited llc llp lp plc ag sa nv bv se gmbh kg spa srl ab as asa
+    oy oyj pty pte"""
 )
 # Words that a firm's name may lose and still be the firm's.
 TRADE_WORDS = LEGAL_FORMS | word_set(
