@@ -12,8 +12,9 @@ from slotfill.core.errors import InputError, SetupError
 
 if TYPE_CHECKING:
     from slotfill.messaging.address import Server
+    from slotfill.messaging.store import Role
 
-WITH_MODELS = "annotation", "classification"
+WITH_MODELS: tuple["Role", ...] = ("annotation", "classification")
 MOST_BY_DEFAULT = 4  # workers of each stage with a model
 
 

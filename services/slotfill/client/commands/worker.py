@@ -9,9 +9,10 @@ from slotfill.client import arguments
 from slotfill.core.errors import InputError
 
 if TYPE_CHECKING:
+    from slotfill.messaging.store import Role
     from slotfill.messaging.task import Task
 
-ROLES = "retrieval", "annotation", "classification", "validation", "coordinator"
+ROLES: tuple["Role", ...] = ("retrieval", "annotation", "classification", "validation", "coordinator")
 
 
 def register(commands: arguments.Commands) -> None:
