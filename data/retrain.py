@@ -4,6 +4,7 @@ import argparse
 import csv
 import gzip
 import json
+import shutil
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +14,9 @@ from typing import Any
 import msgspec
 
 from slotfill.annotation import pronouns, recogniser
+from slotfill.classification import transformer
 from slotfill.core.settings import Options, Settings
+from slotfill.neural.weights import load_weights, save_weights
 from slotfill.training.given_names import count_given_names
 from slotfill.training.gum import read_dependencies
 from slotfill.training.names import train_names
@@ -89,10 +92,13 @@ def main(sources: Path, out: Path) -> None:
         retrain_pronouns(sources, out, settings)
     # Each round goes on from the one before, which also teaches the slots that KnowledgeNet's labels leave open.
     for number, epochs in enumerate(ROUNDS):
-        if not (done := out / f"round-{number + 1}.done").exists():
+        if not (done := out / f"round-{number + 1}.safetensors").exists():
             again = [replace(r) for r in full if str(r.id).startswith(TWICE)] if number == len(ROUNDS) - 1 else []
             train_tagger(full + public["knowledgenet"] + again, out, settings, epochs, go_on=number > 0)
-            done.touch()
+            shutil.copyfile(out / transformer.FILE, done)
+    # The mean of the last two rounds' weights scores better than either.
+    (earlier, config), (later, _) = (load_weights(out / f"round-{number}.safetensors") for number in (2, 3))
+    save_weights(out / transformer.FILE, {name: earlier[name].lerp(later[name], 0.65) for name in later}, config)
     train_weighing(cases_of(read_records([out / "held-out.jsonl"]), settings, Options()), out, settings)
 
 

@@ -65,7 +65,7 @@ def docx(paragraphs):
     document.core_properties.created = datetime.fromisoformat(DATE)
     end = document.add_paragraph()
     for paragraph in paragraphs:
-        end.insert_paragraph_before(paragraph)
+        end.insert_paragraph_before(paragraph.replace("\r\n", "\n"))  # python-docx makes a break of each
     return saved(document)
 
 

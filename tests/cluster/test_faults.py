@@ -74,7 +74,7 @@ def test_sigterm_finishes_the_work_in_hand(rig, submit):
     batch.delete()
 
 
-def test_a_document_that_kills_its_worker_is_set_aside_by_name(rig, names, expected):
+def test_a_document_that_kills_its_worker_is_set_aside_by_name(rig, names, embedded):
     livia, *others = finished(rig.cluster.submit([LIVIA, *names[1:9]], classifier="faulty_classifiers:Dies"))
     assert {skip.source: skip.reason for skip in livia.skipped} == {
         "fatal": "classification failed on it 3 times: its worker died or ran out of time",
@@ -83,7 +83,8 @@ def test_a_document_that_kills_its_worker_is_set_aside_by_name(rig, names, expec
     assert (rig.folder / "deaths").read_text().split().count("1") == 3
     assert (livia.status, livia.read) == ("ok", 1)
     assert "Turin" in [fill.value for fill in livia.fills]
-    assert differences(others, expected[1:9]) == []
+    unharmed = embedded(names[1:9], classifier="slotfill.classification.transformer:Transformer")
+    assert differences(others, unharmed) == []
     assert "nightshade" not in rig.log.read_text()
 
 
