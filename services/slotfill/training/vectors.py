@@ -97,7 +97,9 @@ def make_vectors(texts: Iterable[str], seed: int = 0) -> WordVectors:
     of_word, of_context = together.sum(1), together.sum(0) ** 0.75
     chance = of_word[together.row] * of_context[together.col] / of_context.sum()
     together.data = np.log(together.data / chance).clip(min=0).astype(np.float32)
-    left, strengths, _ = randomized_svd(normalize(together.tocsr()), WORD_WIDTH, n_iter=4, random_state=seed)
+    left, strengths, _ = randomized_svd(
+        normalize(together.tocsr()), WORD_WIDTH, n_iter=4, power_iteration_normalizer="QR", random_state=seed
+    )
     return WordVectors(words, normalize(left * np.sqrt(strengths)))
 
 
