@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from slotfill.annotation.lexicon import HE, IT, ORGANISATION_NOUNS, SHE, SPEAKER, THEY, WE, is_person_noun
 from slotfill.core.names import word_set
-from slotfill.core.passages import Sentence
+from slotfill.core.passages import Sentence, name_tag
 from slotfill.core.records import EntityType
 
 _PRONOUNS: dict[str, EntityType] = {**dict.fromkeys(HE | SHE | SPEAKER, "PER"), **dict.fromkeys(IT | THEY | WE, "ORG")}
 _PHRASE_ENDS = word_set("of in on at for to and or with by from as that which who is was has had said the a an")
 _LONGEST_DESCRIPTION = 7
-_LAST_ENTITY_TAG = 4  # `name_tags` numbers people and organisations first
+_LAST_ENTITY_TAG = name_tag("ORG", goes_on=True)  # people and organisations come first
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,25 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import get_args
 
 from torch import Tensor, nn
 
-from slotfill.core.passages import Name, NameType, Sentence
+from slotfill.core.passages import NAME_TAGS, TAGGED_TYPES, Name, Sentence
 from slotfill.core.places import level_of
 from slotfill.neural.encoder import WIDTH, Encoder
 from slotfill.neural.pieces import Pieces
 from slotfill.neural.runtime import infer
 
 FILE = "names.safetensors"
-TYPES: tuple[NameType, ...] = get_args(NameType)
 
 
 class Recogniser(nn.Module):
     def __init__(self, layers: int) -> None:
         super().__init__()
         self.encoder = Encoder(layers)
-        self.tag = nn.Linear(WIDTH, 1 + 2 * len(TYPES))
+        self.tag = nn.Linear(WIDTH, NAME_TAGS)
 
     def forward(self, sequences: Sequence[Pieces]) -> Tensor:
         """Logits of each word's tag, numbered as in `Sentence.name_tags`."""
@@ -61,5 +59,5 @@ def names_of(tags: Iterable[int]) -> tuple[Name, ...]:
         if tag and tag % 2 == 0 and names and names[-1].stop == index:
             names[-1] = Name(names[-1].first, index + 1, names[-1].type)
         elif tag:
-            names.append(Name(index, index + 1, TYPES[(tag - 1) // 2]))
+            names.append(Name(index, index + 1, TAGGED_TYPES[(tag - 1) // 2]))
     return tuple(names)

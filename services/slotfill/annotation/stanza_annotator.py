@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, get_args
+from typing import Any
 
 from cachetools import LRUCache
 
@@ -15,7 +15,7 @@ from slotfill.annotation.stanza_chains import chains_of, stanza_document
 from slotfill.annotation.stanza_pipeline import load_pipeline, model_folder
 from slotfill.annotation.stanza_sentences import tokenised
 from slotfill.core.names import fold
-from slotfill.core.passages import NameType, Sentence
+from slotfill.core.passages import TAGGED_TYPES, NameType, Sentence, name_tag
 from slotfill.core.records import Document, Query
 from slotfill.core.settings import Settings
 
@@ -23,7 +23,7 @@ CACHED_WORDS = 1_000_000  # of tokenised documents
 
 # The types of OntoNotes and of CoNLL. Dates and numbers are no names.
 _TYPES: dict[str, NameType] = {
-    **{kind: kind for kind in get_args(NameType)},
+    **{kind: kind for kind in TAGGED_TYPES},
     "PERSON": "PER",
     **dict.fromkeys(["GPE", "FAC"], "LOC"),
     **dict.fromkeys(["NORP", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW", "LANGUAGE"], "MISC"),
@@ -81,4 +81,4 @@ class Stanza:
 def _tag(bioes: str) -> int:
     """A tag such as "B-PERSON", numbered as in `Sentence.name_tags`."""
     place, _, kind = bioes.partition("-")
-    return 1 + 2 * get_args(NameType).index(_TYPES[kind]) + (place in "IE") if kind in _TYPES else 0
+    return name_tag(_TYPES[kind], place in "IE") if kind in _TYPES else 0

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from slotfill.core.names import name_words
-from slotfill.core.passages import MentionKind, NameType, Passage
+from slotfill.core.passages import NAME_TAGS, MentionKind, Passage
 from slotfill.core.records import Query
 from slotfill.neural.encoder import WIDTH, Dense, Dropout, Encoder, Packing, feature_embedding
 from slotfill.neural.pieces import Pieces, joined, on_device
@@ -50,7 +50,7 @@ class Tagger(nn.Module):
         self.encoder = Encoder(layers)
         self.kinds = feature_embedding(2 * len(_KINDS), 0.15)
         self.distances = feature_embedding(2 * len(_DISTANCES) + 2, 0.03)
-        self.names = feature_embedding(1 + 2 * len(get_args(NameType)), 0.03)
+        self.names = feature_embedding(NAME_TAGS, 0.03)
         self.late_kinds = feature_embedding(2 * len(_KINDS), 0.05)
         self.dropout = Dropout()
         self.window = Dense(3 * WIDTH, WIDTH, gelu=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from slotfill.annotation.recogniser import FILE, TYPES, Recogniser
+from slotfill.annotation.recogniser import FILE, Recogniser
 from slotfill.annotation.segments import sentence_spans, tokenise
-from slotfill.core.passages import Name, Sentence
+from slotfill.core.passages import NAME_TAGS, TAGGED_TYPES, Name, Sentence, name_tag
 from slotfill.core.settings import Settings
 from slotfill.core.slots import SLOTS
 from slotfill.neural.pieces import Pieces, joined
@@ -23,8 +23,8 @@ from slotfill.training.records import Record
 LAYERS = 4
 _PLACE_SLOTS = {name for name, slot in SLOTS.items() if slot.values[0] in ("city", "province", "country")}
 # Records without `ner` list only people and organisations, so any other capitalised word is one of these.
-_OPEN = 1 + 2 * len(TYPES)
-_OPEN_TAGS = [0, *(tag for tag in range(1, _OPEN) if TYPES[(tag - 1) // 2] in ("LOC", "MISC"))]
+_OPEN = NAME_TAGS
+_OPEN_TAGS = [0, *(name_tag(kind, goes_on) for kind in ("LOC", "MISC") for goes_on in (False, True))]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ def _examples(record: Record) -> Iterator[Example]:
         names = [
             Name(*sentence.tokens(first, last), kind)
             for first, last, kind in reversed(spans)
-            if kind in TYPES and start <= first < end
+            if kind in TAGGED_TYPES and start <= first < end
         ]
         tags = replace(sentence, names=tuple(name for name in names if name.first < name.stop)).name_tags()
         if not record.ner:

@@ -10,7 +10,13 @@ NameType = Literal["PER", "ORG", "LOC", "MISC"]
 # A "possible" mention is a pronoun or description that could be the entity's but was linked elsewhere.
 MentionKind = Literal["name", "pronoun", "description", "possible"]
 Layer = Literal["tags", "trees"]
-_NAME_TYPES = get_args(NameType)
+TAGGED_TYPES: tuple[NameType, ...] = get_args(NameType)
+NAME_TAGS = 1 + 2 * len(TAGGED_TYPES)
+
+
+def name_tag(kind: NameType, goes_on: bool = False) -> int:
+    """An odd number for the word that opens a name of this type, the next for its other words. 0 is for no name."""
+    return 1 + 2 * TAGGED_TYPES.index(kind) + goes_on
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +62,10 @@ class Sentence:
         return first, max(first, bisect_left(self.starts, end - self.start))
 
     def name_tags(self) -> list[int]:
-        """For each word: 0 outside names, an odd number that opens a name of some type, or the next to go on."""
+        """Each word's `name_tag`."""
         tags = [0] * len(self.words)
         for name in self.names:
-            opening = 1 + 2 * _NAME_TYPES.index(name.type)
+            opening = name_tag(name.type)
             tags[name.first : name.stop] = [opening] + [opening + 1] * (name.stop - name.first - 1)
         return tags
 
