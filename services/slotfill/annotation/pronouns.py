@@ -1,12 +1,12 @@
 """Ranks the people that "he" or "she" could mean, by a linear model over their last mention."""
 
-import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from slotfill.annotation.anaphors import Anaphor
 from slotfill.annotation.lexicon import PREPOSITIONS, SAYING, SUBJECT_PRONOUNS
+from slotfill.core.cue_weights import read_cue_weights
 from slotfill.core.passages import Mention, Sentence
 from slotfill.core.settings import Settings
 
@@ -83,4 +83,4 @@ def best_of(described: list[Features], weights: Mapping[str, float]) -> int:
 
 
 def load_pronoun_weights(settings: Settings) -> dict[str, float]:
-    return json.loads(settings.model_file(FILE).read_text(encoding="utf-8"))["weights"]
+    return read_cue_weights(settings.model_file(FILE))

@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from slotfill.annotation.builtin import Builtin
 from slotfill.annotation.chains import Chain
 from slotfill.annotation.coreference import Discourse
 from slotfill.annotation.pronouns import FILE, Features, best_of
+from slotfill.core.cue_weights import write_cue_weights
 from slotfill.core.passages import Mention, Sentence
 from slotfill.core.records import Document
 from slotfill.core.settings import Settings
@@ -100,7 +100,7 @@ def train_pronouns(choices: Sequence[Choice], out: Path) -> dict[str, float]:
     model = LogisticRegression(C=0.2, fit_intercept=False, max_iter=1000)
     model.fit([*rows, *(-row for row in rows)], [1] * len(rows) + [0] * len(rows), shares * 2)
     weights = dict(zip(vectors.feature_names_, model.coef_[0].round(3).tolist()))
-    (out / FILE).write_text(json.dumps({"format": 1, "weights": weights}, indent=0) + "\n", encoding="utf-8")
+    write_cue_weights(out / FILE, weights)
     return weights
 
 

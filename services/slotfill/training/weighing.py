@@ -1,6 +1,5 @@
 """Fits validation's weighing of candidates, on records that the classifier was not trained on."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from slotfill.classification.stage import Classification
+from slotfill.core.cue_weights import write_cue_weights
 from slotfill.core.passages import Reading
 from slotfill.core.settings import Options, Settings
 from slotfill.core.slots import SLOTS
@@ -22,7 +22,7 @@ _ODDS_SCALE = 10  # so that regularisation leaves the score's own weight nearly 
 def train_weighing(cases: Sequence[Case], out: Path, settings: Settings) -> None:
     readings = Classification(settings).classify([case.reading for case in cases], Options())
     weights = {Options().classifier: fit_cues(cases, readings)}
-    (out / FILE).write_text(json.dumps({"format": 1, "weights": weights}, indent=0) + "\n", encoding="utf-8")
+    write_cue_weights(out / FILE, weights)
 
 
 def fit_cues(cases: Sequence[Case], readings: Sequence[Reading]) -> dict[str, float]:

@@ -12,12 +12,12 @@ from slotfill.validation.choice import chosen, default_threshold
 from slotfill.validation.merging import merged
 from slotfill.validation.namesakes import sort_out
 from slotfill.validation.paper import paper_fills
-from slotfill.validation.weighing import load_cue_weights, passing_doubts
+from slotfill.validation.weighing import load_weighing, passing_doubts
 
 
 class Validation:
     def __init__(self, settings: Settings) -> None:
-        self._weights = load_cue_weights(settings)
+        self._weights = load_weighing(settings)
 
     def validate(self, query: Query, readings: Sequence[Reading], options: Options) -> Profile:
         least = options.min_confidence

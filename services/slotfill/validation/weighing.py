@@ -1,9 +1,9 @@
 """Turns a candidate's score into the chance that it is right, by cues that the classifier cannot see or misjudges."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 
+from slotfill.core.cue_weights import read_cue_weights
 from slotfill.core.odds import log_odds, probability
 from slotfill.core.passages import Candidate, Passage, Reading
 from slotfill.core.settings import Settings
@@ -64,6 +64,6 @@ def passing_doubts(readings: Sequence[Reading]) -> dict[str, float]:
     return {reading.doc: doubt * (reading.doc in passing) for reading in readings}
 
 
-def load_cue_weights(settings: Settings) -> dict[str, dict[str, float]]:
+def load_weighing(settings: Settings) -> dict[str, dict[str, float]]:
     """The weights for each classifier that has some."""
-    return json.loads(settings.model_file(FILE).read_text(encoding="utf-8"))["weights"]
+    return read_cue_weights(settings.model_file(FILE))
