@@ -105,7 +105,7 @@ def counted(forward: Callable[..., Any], clocks: Counter[str]) -> Callable[..., 
 def product_rate(settings: Settings) -> float:
     """Operations a second in the networks' largest matrix product, alone and at its best."""
     device = choose_device(settings)
-    layer = Dense(WIDTH, 4 * WIDTH).to(device, choose_dtype(settings, device))
+    layer = Dense(WIDTH, 4 * WIDTH).to(device, choose_dtype(settings, device)).requires_grad_(False)
     states = torch.randn(1536, WIDTH).to(layer.weight)
     took = min(seconds(lambda: [layer(states) for _ in range(10)][-1][0, 0].item()) for _ in range(20))
     return 10 * 2 * len(states) * WIDTH * 4 * WIDTH / took

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from slotfill.core.settings import SHIPPED_MODELS
 from slotfill.neural.pieces import SHAPES, Pieces, joined, on_device
-from slotfill.neural.runtime import has_bfloat16
+from slotfill.neural.runtime import BATCH_PIECES, has_bfloat16
 
 WIDTH, HEADS, POSITIONS = 384, 12, 512
 LANES = 32  # attention is several times quicker over whole vector registers
@@ -55,16 +55,21 @@ def _dropout_masks(device: torch.device, dtype: torch.dtype, rate: float = 0.1) 
 
 
 class Dense(nn.Linear):
-    """A linear layer, with or without a GELU. Inference on a CPU calls oneDNN's fused kernel, up to twice as quick."""
+    """A linear layer, with or without a GELU. Frozen on a CPU, it calls oneDNN's quicker fused kernel."""
 
     def __init__(self, inputs: int, outputs: int, gelu: bool = False) -> None:
         super().__init__(inputs, outputs)
         self.gelu = gelu
 
+    @cached_property
+    def _packed(self) -> Tensor:
+        """The weight in the order that the kernel reads it."""
+        return torch.ops.mkldnn._reorder_linear_weight(self.weight, BATCH_PIECES["cpu"])
+
     def forward(self, states: Tensor) -> Tensor:
-        if not torch.is_grad_enabled() and _is_fused(states.device, states.dtype):
+        if not torch.is_grad_enabled() and not self.weight.requires_grad and _is_fused(states.device, states.dtype):
             activation, variant = ("gelu", "none") if self.gelu else ("none", "")
-            return torch.ops.mkldnn._linear_pointwise(states, self.weight, self.bias, activation, [], variant)
+            return torch.ops.mkldnn._linear_pointwise(states, self._packed, self.bias, activation, [], variant)
         states = super().forward(states)
         return functional.gelu(states) if self.gelu else states
 

@@ -29,7 +29,7 @@ MOST_STREAMS = 4  # more would wait for the interpreter
 
 def choose_device(settings: Settings) -> torch.device:
     if settings.threads:
-        torch.set_num_threads(settings.threads)
+        torch.set_num_threads(min(settings.threads, os.cpu_count() or 1))
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise SetupError("This torch sees no CUDA device. Use --device cpu, or install a CUDA build of torch.")
     return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
