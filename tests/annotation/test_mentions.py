@@ -71,3 +71,33 @@ def test_a_short_name_is_traced_to_a_distant_full_one():
 def test_an_unknown_annotator_is_named():
     with pytest.raises(InputError, match="no annotator 'spacey'"):
         read("Ines Varga", "PER", "", annotator="spacey")
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Norvik Marine builds ferries. Norvik has 900 staff.", ["Norvik Marine", "Norvik"]),
+        ("Norvik Marine is a unit of Norvik.", ["Norvik Marine"]),
+        ("Norvik is a conglomerate. Profits fell at Norvik Marine.", ["Norvik Marine"]),
+        ("Norvik Marine and Norvik Rail lost money. Shares in Norvik fell.", ["Norvik Marine"]),
+    ],
+)
+def test_a_parent_is_no_short_form_of_its_unit(text, expected):
+    assert mentions("Norvik Marine", "ORG", text) == expected
+
+
+def test_the_sentence_before_an_organisation_is_read_only_for_a_name_that_it_needs():
+    def passage(text):
+        (found,) = read("Norvik Marine", "ORG", "Rain fell. " * 40 + text).passages
+        return " ".join(sentence.text for sentence in found.sentences)
+
+    assert passage("Prices rose. Norvik Marine sold a ferry.") == "Norvik Marine sold a ferry."
+    assert passage("Ines Varga left Szeged. She joined Norvik Marine.").startswith("Ines Varga")
+
+
+def test_a_surname_used_alone_is_not_that_of_a_relative_named_later():
+    assert mentions("Tomas Varga", "PER", "Varga grew up in Szeged. Her father, Tomas Varga, drove a bus.") == [
+        "Tomas Varga"
+    ]
+    headline = "Varga says he will retire\n\nA father of two, Tomas Varga, is 58."
+    assert mentions("Tomas Varga", "PER", headline) == ["Varga", "he", "Tomas Varga"]

@@ -22,6 +22,13 @@ def test_abbreviations_end_a_sentence_only_before_an_opening_word():
     assert [sentence.split()[0] for sentence in sentences(STORY)] == ["Dr.", "The", "He", "Varga"]
 
 
+def test_quoted_initials_do_not_end_a_sentence():
+    assert sentences('Ines Marta "I. M." Varga paints. She is 58.') == [
+        'Ines Marta "I. M." Varga paints.',
+        "She is 58.",
+    ]
+
+
 @given(st.integers(30, 120), st.sampled_from(["\n", "\r\n"]))
 def test_hard_wrapping_changes_nothing(width, line_end):
     assert sentences(line_end.join(textwrap.wrap(STORY, width))) == sentences(STORY)

@@ -12,8 +12,7 @@ from slotfill.annotation.anchors import anchored
 from slotfill.annotation.coreference import Discourse
 from slotfill.annotation.protocol import Analysis
 from slotfill.annotation.segments import readable, sentence_spans, tokenise
-from slotfill.annotation.selection import bearing_sentences, introductions
-from slotfill.core.names import fold
+from slotfill.annotation.selection import bearing_sentences, introductions, searchable
 from slotfill.core.passages import Sentence
 from slotfill.core.records import Document, Query
 from slotfill.core.settings import Settings
@@ -94,7 +93,7 @@ class Builtin:
             spans = sentence_spans(text)
             texts = [text[start:end] for start, end in spans]
             self._documents[key] = Segmented(
-                [start for start, _ in spans], texts, list(map(fold, texts)), document.markup
+                [start for start, _ in spans], texts, list(map(searchable, texts)), document.markup
             )
         return self._documents[key]
 

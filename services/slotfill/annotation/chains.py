@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from slotfill.annotation.lexicon import SEX_OF_WORD, Sex, given_names
+from slotfill.annotation.lexicon import KIN, SEX_OF_WORD, Sex, given_names
 from slotfill.core.names import (
     TRADE_WORDS,
     acronyms,
@@ -51,6 +51,8 @@ def name_chains(sentences: Sequence[Sentence]) -> list[Chain]:
             sex = _stated_sex(sentence, name)
             keys = {*words, "".join(words), *acronyms(text)}
             rivals = list(dict.fromkeys(chain for key in sorted(keys) for chain in by_word[key][-MOST_RIVALS:]))
+            if name.type == "ORG":
+                rivals = _without_units(text, index, rivals)
             chain = _aliased(sentence, index, name, previous) or _best_claim(text, name.type, sex, rivals)
             if chain is None:
                 if name.type not in ("PER", "ORG"):
@@ -64,7 +66,7 @@ def name_chains(sentences: Sequence[Sentence]) -> list[Chain]:
                 chain.sex = chain.sex or sex or given_names().get((*person_name(text).given, words[-1])[0])
             previous = Mention(index, name.first, name.stop, "name"), chain
             chain.mentions.append(previous[0])
-    return _join_early_short_forms(chains, by_word)
+    return _join_early_short_forms(chains, by_word, sentences)
 
 
 def _stated_sex(sentence: Sentence, name: Name) -> Sex | None:
@@ -87,6 +89,20 @@ def _aliased(sentence: Sentence, index: int, name: Name, previous: tuple[Mention
         closed = sentence.words[name.stop : name.stop + 1] != (":",)
         return chain if closed and text.isupper() and text[0] == long[0] else None
     return chain if name.type == chain.type and _ALIAS_LINK.fullmatch(between) else None
+
+
+def _without_units(text: str, sentence: int, rivals: list[Chain]) -> list[Chain]:
+    """Norvik is short for Norvik Marine, but its parent if a sentence has both, or if there is a Norvik Rail too."""
+    units = [chain for chain in rivals if _is_named_after(text, chain)]
+    if len(units) > 1 or any(unit.mentions[-1].sentence == sentence for unit in units):
+        return [chain for chain in rivals if chain not in units]
+    return rivals
+
+
+def _is_named_after(text: str, chain: Chain) -> bool:
+    short, long = organisation_name(text), organisation_name(chain.spellings[0])
+    is_longer = short == long[: len(short)] and not TRADE_WORDS.issuperset(long[len(short) :])
+    return chain.type == "ORG" and is_longer and text not in chain.spellings
 
 
 def _best_claim(text: str, kind: NameType, sex: Sex | None, rivals: list[Chain]) -> Chain | None:
@@ -138,7 +154,9 @@ def _abbreviates(text: str, kind: NameType, full: str) -> bool:
     )
 
 
-def _join_early_short_forms(chains: list[Chain], by_word: dict[str, list[Chain]]) -> list[Chain]:
+def _join_early_short_forms(
+    chains: list[Chain], by_word: dict[str, list[Chain]], sentences: Sequence[Sentence]
+) -> list[Chain]:
     """A headline says "Roe" before the story says "Ann Roe"."""
     for chain in chains:
         text = chain.spellings[0]
@@ -146,9 +164,16 @@ def _join_early_short_forms(chains: list[Chain], by_word: dict[str, list[Chain]]
             later = [
                 other for other in by_word[name_words(text)[0]][:MOST_RIVALS] if other is not chain and other.mentions
             ]
-            if fuller := _best_claim(
-                text, chain.type, chain.sex, [other for other in later if other.type == chain.type]
-            ):
+            later = [other for other in later if other.type == chain.type and not _is_named_after(text, other)]
+            if chain.type == "PER" and sentences[chain.mentions[0].sentence].text.endswith("."):
+                later = [other for other in later if not _is_introduced_as_kin(other, sentences)]
+            if fuller := _best_claim(text, chain.type, chain.sex, later):
                 fuller.mentions = sorted(fuller.mentions + chain.mentions, key=lambda m: (m.sentence, m.first))
                 chain.mentions = []
     return [chain for chain in chains if chain.mentions]
+
+
+def _is_introduced_as_kin(chain: Chain, sentences: Sequence[Sentence]) -> bool:
+    """As in "Roe grew up in Leeds. Her father, Tom Roe, drove a bus", where Roe is someone else."""
+    name = chain.mentions[0]
+    return not KIN.isdisjoint(map(str.lower, sentences[name.sentence].words[: name.first]))

@@ -33,6 +33,10 @@ SEX_OF_WORD: dict[str, Sex] = {
     ),
 }
 
+KIN = word_set(
+    """born married wife husband widow widower son sons daughter daughters child children father mother parents brother
+    brothers sister sisters uncle aunt cousin nephew niece grandfather grandmother grandson granddaughter"""
+)
 ORGANISATION_NOUNS = word_set(
     """company firm group business corporation conglomerate organisation organization agency association alliance
     federation union party club team band league bank airline carrier retailer manufacturer maker carmaker automaker

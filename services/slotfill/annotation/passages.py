@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise, starmap
 
 from slotfill.annotation.coreference import HEADER
 from slotfill.annotation.protocol import Analysis
@@ -14,18 +15,19 @@ from slotfill.core.records import Query
 MOST_WORDS = 256  # of a passage, unless one sentence has more
 WIDEST_GAP = 40  # characters of white space or tags between neighbouring sentences
 KEYWORDS = 100
+# The sentence before a mention often holds a fill, but seldom before an organisation's name.
+_READ_WITH_PREVIOUS = {"PER": ("name", "pronoun", "description"), "ORG": ("pronoun", "description")}
 
 
-def passages_of(analysis: Analysis, mentions: Sequence[Mention]) -> tuple[Passage, ...]:
+def passages_of(query: Query, analysis: Analysis, mentions: Sequence[Mention]) -> tuple[Passage, ...]:
     sentences = analysis.sentences
     by_sentence = defaultdict(list)
     for mention in mentions:
         by_sentence[mention.sentence].append(mention)
-    # The sentence before a mention often holds a fill; the one after seldom does, unless it refers back.
-    chosen = {*by_sentence, *(mention.sentence - 1 for mention in mentions if mention.kind != "possible")}
+    chosen = {*by_sentence, *(m.sentence - 1 for m in mentions if m.kind in _READ_WITH_PREVIOUS[query.type])}
     if opens_with(analysis, mentions):
         chosen.update(range(LEAD))
-    elif mentions and mentions[0].sentence < OPENING:
+    elif mentions and mentions[0].sentence < OPENING and _is_opening(sentences[: mentions[0].sentence + 1]):
         chosen.update(range(mentions[0].sentence))
     chosen.update(_antecedents(analysis, mentions))
     runs: list[list[int]] = []
@@ -48,7 +50,12 @@ def passages_of(analysis: Analysis, mentions: Sequence[Mention]) -> tuple[Passag
 
 def opens_with(analysis: Analysis, mentions: Sequence[Mention]) -> bool:
     """Whether the document's first words mention the entity, which is then what it is about."""
-    return any(m.sentence == 0 and m.first < 3 for m in mentions[:1]) and analysis.sentences[0].start < HEADER
+    return any(m.sentence == 0 and m.first < 3 for m in mentions[:1]) and _is_opening(analysis.sentences[:1])
+
+
+def _is_opening(sentences: Sequence[Sentence]) -> bool:
+    """Whether these are the document's first sentences, with none left out."""
+    return sentences[0].start < HEADER and all(starmap(_adjoin, pairwise(sentences)))
 
 
 def _antecedents(analysis: Analysis, mentions: Sequence[Mention]) -> Iterator[int]:

@@ -79,9 +79,9 @@ def _ends_sentence(text: str, gap: re.Match[str], width: int) -> bool:
         return False
     if "\n" in gap[0] and _ends_line(text, gap, width):
         return True
-    if gap[1] != ".":
-        return gap[1] is not None and following not in ",;("
     word = _LAST_WORD.findall(text, max(0, gap.start() - 12), gap.start())[0]
+    if gap[1] != "." and not (gap[1] in ('."', ".”") and _INITIALS.fullmatch(word)):  # as in Ann "A. J." Roe
+        return gap[1] is not None and following not in ",;("
     if word in _ABBREVIATIONS or _INITIALS.fullmatch(word):
         return word.lower() not in _NEVER_LAST and bool(_OPENERS.match(text, gap.end()))
     return not (word == "No" and following.isdigit())

@@ -23,9 +23,14 @@ _WORD = re.compile(r"\w+")
 _LOWER_CASE_WORD = re.compile(r"\b(?!the\b)[a-z]+\b")
 
 
+def searchable(text: str) -> str:
+    """Folded, and with plain apostrophes: a pattern that lists a curly one takes ten times as long to compile."""
+    return fold(text).replace("’", "'")
+
+
 @lru_cache(maxsize=1024)
 def _name_patterns(query: Query) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For folded text: where a short form of the name may stand, if capitalised, and where the whole name does."""
+    """For searchable text: where a short form of the name may stand, if capitalised, and where the whole name does."""
     keys: set[Words] = set()
     for name in query.names:
         if query.type == "PER":
@@ -40,7 +45,7 @@ def _name_patterns(query: Query) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 def _any_of(phrases: Iterable[Words]) -> re.Pattern[str]:
     def spelt(word: str) -> str:
-        return "(?:and|&)" if word == "and" else "[.'’ʼ]?".join(map(re.escape, word))
+        return "(?:and|&)" if word == "and" else "[.']?".join(map(re.escape, word))
 
     spellings = (r"[\W_]*".join(map(spelt, phrase)) for phrase in sorted(phrases) if any(phrase))
     return re.compile(rf"(?<![^\W_])(?:{'|'.join(spellings) or '(?!)'})(?![^\W_])")
@@ -52,7 +57,8 @@ def bearing_sentences(query: Query, texts: Sequence[str], folded: Sequence[str])
     seeds = [
         index
         for index, text in enumerate(folded)
-        if whole.search(text) or (short.search(text) and short.search(fold(_LOWER_CASE_WORD.sub("", texts[index]))))
+        if whole.search(text)
+        or (short.search(text) and short.search(searchable(_LOWER_CASE_WORD.sub("", texts[index]))))
     ]
     is_topic = seeds[:1] == [0]
     chosen = set(range(LEAD if is_topic else seeds[0] if seeds and seeds[0] < OPENING else 0))

@@ -48,7 +48,7 @@ def _reading(query: Query, document: Document, analysis: Analysis, options: Opti
         mentions = paper_mentions(query, analysis)
     else:
         mentions = special_mentions(query, analysis, query.offset if document.id == query.docid else None)
-    passages = passages_of(analysis, mentions)
+    passages = passages_of(query, analysis, mentions)
     if not passages:
         return Reading(query, document.id)
     words = sum(len(sentence.words) for passage in passages for sentence in passage.sentences)

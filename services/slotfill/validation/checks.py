@@ -23,7 +23,7 @@ def claims_of(
     for passage in reading.passages:
         for candidate in _one_level_each(passage):
             slot = slots.get(candidate.slot)
-            result = slot and checked(candidate, slot, passage.sentences[candidate.sentence], reading.date)
+            result = slot and checked(candidate, slot, _sentence_of(candidate, passage), reading.date)
             if not (slot and result):
                 continue
             span, value = result
@@ -37,6 +37,15 @@ def claims_of(
                 yield claim
             elif not _is_the_entity(span, value, passage, reading.query):
                 yield _in_full(claim, reading)
+
+
+def _sentence_of(candidate: Candidate, passage: Passage) -> Sentence:
+    """A parent may stand inside the entity's name, as in "Senate Finance Committee", and must not grow to fill it."""
+    sentence = passage.sentences[candidate.sentence]
+    if candidate.slot != "org:parents":
+        return sentence
+    others = (n for n in sentence.names if Mention(candidate.sentence, n.first, n.stop, "name") not in passage.mentions)
+    return replace(sentence, names=tuple(others))
 
 
 def _one_level_each(passage: Passage) -> Iterator[Candidate]:
