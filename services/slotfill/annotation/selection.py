@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from slotfill.annotation.lexicon import HE, IT, ORGANISATION_NOUNS, PERSON_NOUNS, SHE, SPEAKER, THEY, WE
+from slotfill.annotation.lexicon import HE, IT, KIN, ORGANISATION_NOUNS, PERSON_NOUNS, SHE, SPEAKER, THEY, WE
 from slotfill.core.names import Words, acronyms, fold, organisation_name, person_name, word_set
 from slotfill.core.passages import Sentence
 from slotfill.core.records import Query
 
 # Sentences after a name, while they keep referring back; no limit if the document opens with the name.
 FOLLOWED = {"PER": 5, "ORG": 2}
-LEAD = 7  # sentences read of a document that opens with the name, whatever they say
+LEAD = 11  # sentences read of a document that opens with the name, whatever they say
 OPENING = 5  # a name within so many sentences of the start is read with all before it
 ANTECEDENT_REACH = 8  # sentences
 MOST_INTRODUCTIONS = 20
 
-_CUES = {"PER": HE | SHE | SPEAKER | PERSON_NOUNS, "ORG": IT | THEY | WE | ORGANISATION_NOUNS}
+_CUES = {"PER": HE | SHE | SPEAKER | PERSON_NOUNS | KIN, "ORG": IT | THEY | WE | ORGANISATION_NOUNS}
 _BACKWARD = HE | SHE
 _COMMON = word_set("new national international american united general first royal federal")
 _WORD = re.compile(r"\w+")
