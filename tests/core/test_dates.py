@@ -47,6 +47,16 @@ def test_a_date_keeps_its_precision(text, value):
         ("last year", "2020-XX-XX"),
         ("three years ago", "2018-XX-XX"),
         ("June last year", "2020-06-XX"),
+        ("Tuesday, Dec. 22", "2020-12-22"),
+        ("Tuesday of last week", "2020-12-29"),
+        ("the day before yesterday", "2021-01-05"),
+        ("a year ago today", "2020-XX-XX"),
+        ("twenty-five years ago", "1996-XX-XX"),
+        ("June '98", "1998-06-XX"),
+        ("March 5th of 2019", "2019-03-05"),
+        ("Easter Sunday in 1998", "1998-XX-XX"),
+        ("Good Friday", "Good Friday"),
+        ("4 June of that year", "XXXX-06-04"),
     ],
 )
 def test_a_relative_date_counts_back_from_the_documents(text, value):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from slotfill.core.dates import find_dates
+from slotfill.core.dates import COUNTS, find_dates
 from slotfill.core.names import HONORIFICS, word_set
 from slotfill.core.passages import Candidate, Name, Sentence
 from slotfill.core.slots import NAME_TYPES, Slot
@@ -12,10 +12,7 @@ OLDEST = 125
 
 _EDGE_WORDS = word_set("the a an of in at on to for and or by with from as 's ’s former")
 _OPENING_PRONOUNS = word_set("He His She Her It Its They Their We Our I My")
-_NUMBER_WORDS = word_set(
-    """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
-    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen"""
-)
+_NUMBER_WORDS = word_set("hundred thousand million billion dozen").union(COUNTS)
 _ADDRESS = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}(?:/[^\s<>\"]*[\w/])?")
 _PAIRS = {"(": ")", "“": "”", '"': '"'}
 
@@ -23,7 +20,8 @@ _PAIRS = {"(": ")", "“": "”", '"': '"'}
 def checked(span: Candidate, slot: Slot, sentence: Sentence, written: str | None) -> tuple[Candidate, str] | None:
     """The candidate with its right boundaries, and its value; None if it cannot fill the slot."""
     if slot.values == ("date",):
-        return _overlapping(span, sentence, [(d.start, d.end, d.value) for d in find_dates(sentence.text, written)])
+        dates = find_dates(sentence.text, written, recent=slot.name != "per:date_of_birth")
+        return _overlapping(span, sentence, [(date.start, date.end, date.value) for date in dates])
     if slot.values == ("address",):
         return _overlapping(span, sentence, [(*match.span(), match[0]) for match in _ADDRESS.finditer(sentence.text)])
     if slot.values == ("number",):

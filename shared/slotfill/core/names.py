@@ -16,6 +16,11 @@ def word_set(words: str) -> frozenset[str]:
 
 HONORIFICS = word_set("mr mrs ms mx miss dr prof sir dame rev fr hon madam mme")
 GENERATIONS = word_set("jr sr ii iii iv junior senior")
+_OFFICES = word_set(
+    """professor senator sen rep representative governor gov president mayor minister judge justice reverend general gen
+    colonel col captain capt lieutenant lt sergeant sgt"""
+)
+_DEGREES = re.compile(r"(?:[, ] ?(?:Ph\.?D|M\.?D|J\.?D|MBA|DDS|CPA|Esq|[OMKC]BE|[QK]C|MP)\b\.?){1,4}$")
 LEGAL_FORMS = word_set(
     """inc incorporated corp corporation co company ltd limited llc llp lp plc ag sa nv bv se gmbh kg spa srl ab as asa
     oy oyj pty pte"""
@@ -32,8 +37,9 @@ _NICKNAMES = [
     |joseph joe|thomas tom tommy|michael mike|edward ed ted eddie|charles chuck charlie|elizabeth liz beth betty
     |margaret maggie peggy|katherine kate kathy|catherine cathy kate|anthony tony|andrew andy|david dave
     |stephen steven steve|lawrence larry|henry hank harry|nicholas nick|susan sue|rebecca becky
-    |bernard bernie|gerald jerry""".split("|")
+    |bernard bernie|gerald jerry|christine chris|christina chris""".split("|")
 ]
+_FEMININE_ENDINGS = ("ine", "ina", "ette", "etta", "elle", "otta", "otte", "enne")  # Pauline is not Paul
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "þ": "th", "ð": "d"})
 _MARKS = re.compile(r"[\u0300-\u036f\u00ad]")
 _DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)|(?<=\w)['’ʼ](?=\w\w)")
@@ -81,23 +87,39 @@ class PersonName:
 
 def _same_given(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
-    if long.startswith(short) and (len(short) in (1, len(long)) or 3 <= len(short) <= len(long) - 3):
+    is_clipped = 3 <= len(short) <= len(long) - 3 and not long.endswith(_FEMININE_ENDINGS)
+    if long.startswith(short) and (len(short) in (1, len(long)) or is_clipped):
         return True
     return any(one in group and other in group for group in _NICKNAMES)
 
 
 @lru_cache(maxsize=100_000)
 def person_name(name: str) -> PersonName:
-    surname, comma, given = name.partition(",")
-    if comma and not set(name_words(given)) <= GENERATIONS:
-        name = f"{given} {surname}"
-    words = list(name_words(re.sub(r"\.(?=\w)", ". ", name)))
-    while len(words) > 1 and words[0] in HONORIFICS:
+    words = _in_spoken_order(re.sub(r"\.(?=\w)", ". ", _without_degrees(name)))
+    while (len(words) > 1 and words[0] in HONORIFICS) or (len(words) > 2 and words[0] in _OFFICES):
         del words[0]
     generation = words.pop() if len(words) > 1 and words[-1] in GENERATIONS else ""
     return PersonName(
         tuple(words[:-1]), "".join(words[-1:]), {"junior": "jr", "senior": "sr"}.get(generation, generation)
     )
+
+
+def _without_degrees(name: str) -> str:
+    """Unless they are the given name, as in "Holt, J.D."."""
+    plain = _DEGREES.sub("", name.strip())
+    return plain if len(name_words(plain)) > 1 else name
+
+
+def _in_spoken_order(name: str) -> list[str]:
+    """The words of "Holt, Tom, Jr." and "HOLT Tom Jr." as tom, holt, jr."""
+    surname, comma, rest = name.partition(",")
+    if not comma:
+        surname, _, rest = name.strip().partition(" ")
+        if not (surname.isalpha() and surname.isupper() and len(surname) > 3 and rest.istitle()):
+            return list(name_words(name))
+    given = name_words(rest)
+    cut = len(given) - (bool(given) and given[-1] in GENERATIONS)
+    return [*given[:cut], *name_words(surname), *given[cut:]]
 
 
 @lru_cache(maxsize=100_000)
