@@ -101,3 +101,26 @@ def test_a_surname_used_alone_is_not_that_of_a_relative_named_later():
     ]
     headline = "Varga says he will retire\n\nA father of two, Tomas Varga, is 58."
     assert mentions("Tomas Varga", "PER", headline) == ["Varga", "he", "Tomas Varga"]
+
+
+def test_a_shared_surname_goes_to_the_last_subject_unless_it_is_already_the_others():
+    story = "The brother of Mayor Tom Holt was arrested. Luis Holt, 34, was stopped. Holt was charged with fraud."
+    assert mentions("Luis Holt", "PER", story) == ["Luis Holt", "Holt"]
+    life = "Tom Holt is a poet. Luis Holt drove a bus. Holt went to Oslo."
+    assert mentions("Luis Holt", "PER", life) == ["Luis Holt"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'By Ines Varga\n\n"I was born in Reno. I stole a car. I regret it," said the inmate.',
+        "By Ines Varga\n\nTom Holt spoke from his cell. ‘I stole a car,’ Holt said.",
+        'Ines Varga defends Tom Holt. "I erred. I stole a car. I regret it," Holt said.',
+    ],
+)
+def test_a_quoted_i_is_the_speaker_and_not_the_reporter(text):
+    assert mentions("Ines Varga", "PER", text) == ["Ines Varga"]
+
+
+def test_an_unquoted_i_is_the_writer():
+    assert mentions("Ines Varga", "PER", "By Ines Varga\n\nI was born in Reno.") == ["Ines Varga", "I"]

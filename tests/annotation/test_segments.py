@@ -39,6 +39,7 @@ def test_hard_wrapping_changes_nothing(width, line_end):
     [
         ["Council thanks Ines Varga", "Anders Holt, a painter who lives by the harbour, brought the cake."],
         ["Born: 4 March 1961, Szeged", "Spouse: Tomas Lindqvist", "Employer: Norvik"],
+        ["Ines Varga, President", "Tom Holt, Treasurer", "Luis Ortega, Secretary"],
     ],
 )
 def test_headings_and_fact_lines_stand_alone(lines):

@@ -67,6 +67,21 @@ def test_one_value_for_a_one_value_slot_with_its_rivals():
     assert (fill.value, [rival.value for rival in fill.rivals]) == ("Szeged", ["Pecs"])
 
 
+def test_a_town_with_a_countrys_name_is_a_city_before_its_state():
+    born = reading("Varga: [Lebanon|country_of_birth|.9], Ohio.", names=(Name(2, 3, "LOC"), Name(4, 5, "LOC")))
+    assert values(born) == [("city_of_birth", "Lebanon")]
+
+
+def test_a_birthday_is_not_in_the_year_of_the_story():
+    born = reading("Varga was born on [March 4|date_of_birth|.9].", date="2024-03-08")
+    assert values(born) == [("date_of_birth", "XXXX-03-04")]
+
+
+def test_two_universities_stay_two():
+    text = "Varga left [Ohio University|schools_attended|.9] for [Ohio State University|schools_attended|.9]."
+    assert len(values(reading(text))) == 2
+
+
 def test_the_newest_age_wins():
     old, new = reading("Varga, [57|age|.99]", "a", "2018-05-01"), reading("Varga, [59|age|.9]", "b", "2020-05-01")
     assert values(old, new) == [("age", "59")]
@@ -78,6 +93,7 @@ def test_independent_evidence_raises_confidence_and_a_reprint_does_not():
 
     first, second = "Varga is a [pilot|title|.7].", "Varga, a [Pilot|title|.7], spoke."
     assert confidence(first) == confidence(first, first) < confidence(first, second)
+    assert confidence(first) == confidence(f"OSLO (Wire) — {first}", f"BERGEN -- {first}")
 
 
 def test_much_passing_text_weakens_its_own_fills_only():
@@ -99,6 +115,32 @@ def test_a_docid_or_context_keeps_a_strangers_charge_off_the_profile(pick):
     query = replace(VARGA, **pick)
     assert values(*NAMESAKES, query=query) == [("title", "cardiologist"), ("spouse", "Tomas Berg")]
     assert "namesake" in profile(*NAMESAKES, query=query).notes[0]
+
+
+@pytest.mark.parametrize("pick", [{"docid": "own"}, {"context": "cardiologist Tampa"}, {"context": "MIT"}])
+@pytest.mark.parametrize(
+    "stranger",
+    [
+        "Varga, a [roofer|title|.9], hurt a man who is in hospital, officials said, and faces [assault|charges|.9].",
+        "Varga, a [roofer|title|.9] of [Tampa|cities_of_residence|.9], faces [assault|charges|.9].",
+        "Varga, born [1997|date_of_birth|.9], of [Tampa|cities_of_residence|.9], wed [Tom Holt|spouse|.9].",
+        "Varga, born [19 May 1958|date_of_birth|.9], faces [fraud|charges|.9].",
+        "Varga died of an [overdose|cause_of_death|.9].",
+    ],
+)
+def test_common_words_and_a_home_town_do_not_tie_a_stranger(stranger, pick):
+    own = reading(
+        "Varga of MIT, born [4 May 1958|date_of_birth|.9], is a hospital [cardiologist|title|.9] "
+        "in [Tampa|cities_of_residence|.9], officials said.",
+        "own",
+    )
+    assert values(own, reading(stranger, "other"), query=replace(VARGA, **pick)) == values(own)
+
+
+def test_a_home_town_alone_does_not_fit_a_longer_context():
+    roofer = reading("Varga is a [roofer|title|.9] in [Tampa|cities_of_residence|.9].")
+    assert values(roofer, query=replace(VARGA, context="cardiologist Tampa")) == []
+    assert values(roofer, query=replace(VARGA, context="Tampa")) == values(roofer)
 
 
 def test_a_profile_of_several_people_says_so():

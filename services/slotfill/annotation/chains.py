@@ -10,6 +10,7 @@ from slotfill.core.names import (
     TRADE_WORDS,
     acronyms,
     is_acronym,
+    is_variant,
     name_words,
     organisation_name,
     person_name,
@@ -53,7 +54,7 @@ def name_chains(sentences: Sequence[Sentence]) -> list[Chain]:
             rivals = list(dict.fromkeys(chain for key in sorted(keys) for chain in by_word[key][-MOST_RIVALS:]))
             if name.type == "ORG":
                 rivals = _without_units(text, index, rivals)
-            chain = _aliased(sentence, index, name, previous) or _best_claim(text, name.type, sex, rivals)
+            chain = _aliased(sentence, index, name, previous) or _best_claim(text, name.type, sex, rivals, index)
             if chain is None:
                 if name.type not in ("PER", "ORG"):
                     continue
@@ -105,11 +106,13 @@ def _is_named_after(text: str, chain: Chain) -> bool:
     return chain.type == "ORG" and is_longer and text not in chain.spellings
 
 
-def _best_claim(text: str, kind: NameType, sex: Sex | None, rivals: list[Chain]) -> Chain | None:
+def _best_claim(text: str, kind: NameType, sex: Sex | None, rivals: list[Chain], sentence: int = -1) -> Chain | None:
     claims = [
         (
             strength,
             chain.type == kind,
+            _is_usual_for(text, chain),
+            (chain.mentions[-1].sentence, chain.mentions[-1].first) == (sentence - 1, 0),  # the last subject
             len(chain.mentions),
             -chain.mentions[0].sentence,
             -chain.mentions[0].first,
@@ -122,16 +125,23 @@ def _best_claim(text: str, kind: NameType, sex: Sex | None, rivals: list[Chain])
     return max(claims, key=lambda claim: claim[:-1])[-1] if claims else None
 
 
+def _is_usual_for(text: str, chain: Chain) -> bool:
+    """Whether the chain has had this spelling, or is what the document opens with."""
+    return text in chain.spellings or (chain.mentions[0].sentence, chain.mentions[0].first) == (0, 0)
+
+
 def _claim(text: str, kind: NameType, chain: Chain) -> int:
-    """2 if the name is the chain's in full, 1 if it can be short for it, else 0."""
+    """3 if the name is the chain's in full, 2 if it is but for a word like "Group", 1 if it can be short for it."""
     if chain.type == "PER":
         mine, theirs = person_name(text), [person_name(spelling) for spelling in chain.spellings]
         full = [name for name in theirs if name.given] or theirs
         if kind == "PER" and all(map(mine.fits, [name for name in full if name.surname == mine.surname] or full)):
-            return 2
+            return 3
         return int((kind == "PER" or not mine.given) and (mine in theirs or any(map(mine.shortens, full))))
     words = organisation_name(text)
     if any(words == organisation_name(spelling) for spelling in chain.spellings):
+        return 3
+    if kind == "ORG" and any(is_variant(spelling, text, "ORG") for spelling in chain.spellings):
         return 2
     if len(chain.spellings) == 1 and is_acronym(chain.spellings[0], text):
         return int(kind != "LOC")
@@ -165,7 +175,7 @@ def _join_early_short_forms(
                 other for other in by_word[name_words(text)[0]][:MOST_RIVALS] if other is not chain and other.mentions
             ]
             later = [other for other in later if other.type == chain.type and not _is_named_after(text, other)]
-            if chain.type == "PER" and sentences[chain.mentions[0].sentence].text.endswith("."):
+            if chain.type == "PER" and sentences[chain.mentions[0].sentence].is_prose:
                 later = [other for other in later if not _is_introduced_as_kin(other, sentences)]
             if fuller := _best_claim(text, chain.type, chain.sex, later):
                 fuller.mentions = sorted(fuller.mentions + chain.mentions, key=lambda m: (m.sentence, m.first))

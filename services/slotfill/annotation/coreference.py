@@ -7,6 +7,7 @@ from slotfill.annotation.anaphors import Anaphor, anaphors
 from slotfill.annotation.chains import Chain, name_chains
 from slotfill.annotation.lexicon import HE, PREPOSITIONS, SAYING, SEX_OF_WORD, SHE, SPEAKER, SUBJECT_PRONOUNS, WE
 from slotfill.annotation.pronouns import Features, Rival, best_of, features_of
+from slotfill.annotation.quotations import quotation_ends
 from slotfill.core.names import name_words
 from slotfill.core.passages import Mention, Sentence
 
@@ -28,6 +29,7 @@ class Discourse:
         # A page under a heading, or an article that opens with a name, is about that entity.
         opening = (chain for name, chain in self._names[0].items() if name.first < 2 and sentences[0].start < HEADER)
         self._topic = next(opening, None)
+        self._quotation_ends = quotation_ends(sentences)
         self._salience: dict[Chain, float] = {}
         self._latest: dict[Chain, tuple[Mention, int]] = {}  # with the count of mentions so far
         self._subject: Chain | None = None
@@ -44,7 +46,9 @@ class Discourse:
     def _read(self, index: int) -> None:
         sentence, self._subject = self._sentences[index], None
         self._salience = {chain: weight * FADING for chain, weight in self._salience.items() if weight > FORGOTTEN}
-        if self._topic and index:
+        if _is_byline(sentence):  # the writer is "I" outside quotations, and no one else
+            return
+        if self._topic and index and not _is_byline(self._sentences[0]):
             self._salience[self._topic] = self._salience.get(self._topic, 0) + 0.15
         events: list[Mention | Anaphor] = [*self._names[index], *anaphors(sentence)]
         for event in sorted(events, key=lambda event: event.first):
@@ -67,15 +71,15 @@ class Discourse:
         self._latest[chain] = mention, self._latest.get(chain, (mention, 0))[1] + 1
 
     def _antecedent(self, anaphor: Anaphor, mention: Mention) -> Chain | None:
-        sentence, names = self._sentences[mention.sentence], self._names[mention.sentence]
         if anaphor.word in HE | SHE:
             return self._person(anaphor, mention)
         if anaphor.word in SPEAKER | WE:
-            if not any(mark in sentence.text for mark in '"“”'):
+            if mention.sentence not in self._quotation_ends:
                 return self._topic if self._topic and _agrees(anaphor, self._topic) else None
-            for name, chain in names.items():
-                if _speaks(sentence, name) and _agrees(anaphor, chain):
-                    return chain
+            for index in (mention.sentence, self._quotation_ends[mention.sentence]):
+                for name, chain in self._names[index].items():
+                    if _speaks(self._sentences[index], name) and _agrees(anaphor, chain):
+                        return chain
         scores = {chain: weight for chain, weight in self._salience.items() if _agrees(anaphor, chain)}
         for chain in scores:
             scores[chain] *= 3 if any(anaphor.word in name_words(spelling) for spelling in chain.spellings) else 1
@@ -108,6 +112,10 @@ class Discourse:
 
 def _agrees(anaphor: Anaphor, chain: Chain) -> bool:
     return chain.type == anaphor.type and (chain.sex is None or SEX_OF_WORD.get(anaphor.word, chain.sex) == chain.sex)
+
+
+def _is_byline(sentence: Sentence) -> bool:
+    return sentence.words[0].lower() == "by" and not sentence.is_prose and len(sentence.words) < 12
 
 
 def _speaks(sentence: Sentence, mention: Mention) -> bool:

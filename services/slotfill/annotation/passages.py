@@ -14,7 +14,7 @@ from slotfill.core.records import Query
 
 MOST_WORDS = 256  # of a passage, unless one sentence has more
 WIDEST_GAP = 40  # characters of white space or tags between neighbouring sentences
-KEYWORDS = 100
+KEYWORDS = 130
 # The sentence before a mention often holds a fill, but seldom before an organisation's name.
 _READ_WITH_PREVIOUS = {"PER": ("name", "pronoun", "description"), "ORG": ("pronoun", "description")}
 
@@ -93,7 +93,7 @@ def fullest_names(analysis: Analysis) -> dict[str, Quote]:
 
 
 def keywords_of(query: Query, passages: Sequence[Passage]) -> tuple[str, ...]:
-    """The commonest longer words of the passages, the entity's name apart."""
-    counts = Counter(word for passage in passages for s in passage.sentences for word in s.words if len(word) > 3)
+    """The commonest words of the passages, the entity's name apart."""
+    counts = Counter(word for passage in passages for s in passage.sentences for word in s.words if word[1:].isalnum())
     words = dict.fromkeys(fold(word) for word, _ in counts.most_common(KEYWORDS))
     return tuple(word for word in words if word not in name_words(query.name))

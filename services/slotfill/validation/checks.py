@@ -27,6 +27,8 @@ def claims_of(
             if not (slot and result):
                 continue
             span, value = result
+            if _is_in_anothers_line(span, passage, reading.query):
+                continue
             cues = cues_of(span, slot, passage)
             score = weighed(cues, {} if slot.question else weights, doubt)
             claim = Claim(slot, value, score, evidence_of(reading, passage, span), cues)
@@ -48,6 +50,14 @@ def _sentence_of(candidate: Candidate, passage: Passage) -> Sentence:
     return replace(sentence, names=tuple(others))
 
 
+def _is_in_anothers_line(span: Candidate, passage: Passage, query: Query) -> bool:
+    """In a list, what follows a name on its line is about that name: "Tom Holt, Treasurer"."""
+    line = passage.sentences[span.sentence]
+    if line.is_prose or any(m.sentence == span.sentence and m.kind != "possible" for m in passage.mentions):
+        return False
+    return any(name.first < 2 and name.stop <= span.first and name.type == query.type for name in line.names)
+
+
 def _one_level_each(passage: Passage) -> Iterator[Candidate]:
     """A place is a city, a province or a country: the gazetteer says which if it can, else the best score does."""
     places = defaultdict(list)
@@ -61,7 +71,7 @@ def _one_level_each(passage: Passage) -> Iterator[Candidate]:
         name = passage.sentences[sentence].clean(first, stop)
         if name_words(name)[-1:] == ("county",):
             continue
-        level = None if _province_follows(passage.sentences[sentence], stop) else level_of(name)
+        level = "city" if _province_follows(passage.sentences[sentence], stop) else level_of(name)
         slot = next((slot for slot in levels if SLOTS[slot].values == (level,)), best.slot)
         rest = sum(rival.score for rival in rivals) - best.score
         yield replace(best, slot=slot, score=best.score + (1 - best.score) * min(1, rest))

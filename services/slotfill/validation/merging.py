@@ -1,6 +1,7 @@
 """Merges the claims for one slot into fills, and weighs their evidence."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -16,6 +17,8 @@ SUPPORT = 0.8  # log odds gained as the other evidence grows by a factor of e
 SAME_DOCUMENT = 0.5  # weight of a second sentence of one document, against one of another
 MOST_EVIDENCE = 10
 MOST_COMPARED = 50  # earlier values that share a word with a new one
+
+_DATELINE = re.compile(r"^[A-Z]{2}[^—–]{0,50}?(?:—|–|--| - )")
 
 
 def merged(slot: Slot, claims: Sequence[Claim]) -> list[Fill]:
@@ -85,7 +88,9 @@ def same_value(slot: Slot, one: str, other: str) -> bool:
 def _shortens(short: str, long: str) -> bool:
     """As "Norvik" does Norvik Holdings, and "Dahl Centre" the Sigrid Dahl Memorial Centre."""
     few, many = organisation_name(short), organisation_name(long)
-    return is_variant(long, short, "ORG") or (few[-1:] == many[-1:] and set(few) < set(many) and "of" not in many)
+    # Ohio University is not Ohio State University.
+    is_part = few[-1:] == many[-1:] and set(few) < set(many) and {"of", "university", "college"}.isdisjoint(many)
+    return is_part or is_variant(long, short, "ORG")
 
 
 def _is_singular(one: str, other: str) -> bool:
@@ -113,7 +118,7 @@ def _confidence(claims: list[Claim]) -> float:
     """The best score, raised by other sentences. A reprinted sentence counts once, and weak hints hardly at all."""
     sentences, documents, support = set[tuple[str, ...]](), set[str](), 0.0
     for claim in claims:
-        words = tuple(claim.evidence.sentence.lower().split())
+        words = name_words(_DATELINE.sub("", claim.evidence.sentence))
         if sentences and words not in sentences:
             support += claim.score**2 * (SAME_DOCUMENT if claim.evidence.doc in documents else 1)
         sentences.add(words)

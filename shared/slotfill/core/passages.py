@@ -61,6 +61,11 @@ class Sentence:
         first = bisect_right(self.ends, start - self.start)
         return first, max(first, bisect_left(self.starts, end - self.start))
 
+    @property
+    def is_prose(self) -> bool:
+        """Whether it ends as a sentence does, unlike a heading or a line of a list."""
+        return self.text.rstrip("\"”’')]").endswith((".", "?", "!", "…"))
+
     def name_tags(self) -> list[int]:
         """Each word's `name_tag`."""
         tags = [0] * len(self.words)

@@ -1,0 +1,25 @@
+"""Which sentences hold direct speech, which may run over several."""
+
+import re
+from collections.abc import Sequence
+
+from slotfill.core.passages import Sentence
+
+LONGEST = 8  # sentences
+_OPENING = re.compile(r"""(?<![^\s(\[:—])(?:["“]|[‘'](?=[A-Z]))(?=\S)""")
+_CLOSING = re.compile(r"""(?<=\S)["”](?!\w)|(?<=[.,?!])[’']""")
+
+
+def quotation_ends(sentences: Sequence[Sentence]) -> dict[int, int]:
+    """For each sentence that is wholly or partly in quotation marks, the sentence in which they close."""
+    ends: dict[int, int] = {}
+    opened = None
+    for index, sentence in enumerate(sentences):
+        opening, closing = (
+            max((mark.start() for mark in marks.finditer(sentence.text)), default=-1) for marks in (_OPENING, _CLOSING)
+        )
+        if max(opening, closing) >= 0:
+            first = opened if opened is not None and index - opened < LONGEST else index
+            ends |= dict.fromkeys(range(first, index + 1), index)
+            opened = index if opening > closing else None
+    return ends
