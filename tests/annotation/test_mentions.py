@@ -124,3 +124,19 @@ def test_a_quoted_i_is_the_speaker_and_not_the_reporter(text):
 
 def test_an_unquoted_i_is_the_writer():
     assert mentions("Ines Varga", "PER", "By Ines Varga\n\nI was born in Reno.") == ["Ines Varga", "I"]
+
+
+@pytest.mark.parametrize("name", ["Ines (Holt) Varga", "Ines M. (née Holt) Varga", "VARGA, Ines"])
+def test_the_names_of_death_notices(name):
+    assert mentions("Ines Varga", "PER", f"{name}, 88, died on Monday.") == [name]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ines Varga called Tom Holt a liar. Holt was born in Leeds.",
+        "Ines Varga, born Ines Holt, sings. Tom Holt was a miner. In 1990 Holt died.",
+    ],
+)
+def test_another_persons_surname_stays_theirs(text):
+    assert "Holt" not in mentions("Ines Varga", "PER", text)

@@ -46,6 +46,11 @@ def test_headings_and_fact_lines_stand_alone(lines):
     assert sentences("\n".join(lines)) == lines
 
 
+@pytest.mark.parametrize("ending", [", said:", " was born.[1]"])
+def test_wrapped_prose_is_no_list(ending):
+    assert len(sentences(f"On Monday the chief executive of Norvik Marine, Ines\nVarga{ending}")) == 1
+
+
 def test_tokens():
     assert tokenise("O'Hare's 34-year-old U.S. aide didn't see www.norvik.example.").words == (
         *(

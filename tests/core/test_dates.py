@@ -63,6 +63,12 @@ def test_a_relative_date_counts_back_from_the_documents(text, value):
     assert values(text, "2021-01-07") == [value]
 
 
+def test_only_a_year_that_belongs_to_the_day_is_taken():
+    assert values("on Jan. 2 in 100 degree heat", "2021-01-07")[0] == "2021-01-02"
+    assert values("born in June 1950 and raised in Bonn, died on Jan. 2", "2021-01-07")[1] == "2021-01-02"
+    assert values("fell ill in June 1950 and died on Jan. 2", "2021-01-07")[1] == "XXXX-01-02"
+
+
 def test_a_verb_is_no_month():
     assert values("They may march.") == []
 

@@ -12,6 +12,8 @@ from slotfill.core.names import name_words
 from slotfill.core.passages import Candidate, Mention, Name, Passage, Reading
 from slotfill.core.records import Query
 from slotfill.core.settings import Options, Settings
+from slotfill.core.slots import SLOTS
+from slotfill.validation.merging import same_value
 from slotfill.validation.stage import Validation
 
 VARGA = Query("q", "Ines Varga", "PER")
@@ -56,6 +58,14 @@ def values(*readings, **options):
         ("Varga has [Ada Berg|children|.9] and [Ada Berg|parents|.7].", [("children", "Ada Berg")]),
         ("Varga has [Ada|children|.95], or [Ada Berg|children|.9].", [("children", "Ada Berg")]),
         ("Varga is a [pilot|title|.1].", []),
+        ("Varga is [6|age|.9] months old.", []),
+        ("Varga is [one hundred|age|.9] and two.", [("age", "one hundred and two")]),
+        ("Varga admitted a [break-in|charges|.9].", [("charges", "break-in")]),
+        ("Varga was born in The [Hague|city_of_birth|.9].", [("city_of_birth", "The Hague")]),
+        (
+            "Varga has [Julia Holt|children|.9] and [Julianne Holt|children|.8].",
+            [("children", "Julia Holt"), ("children", "Julianne Holt")],
+        ),
     ],
 )
 def test_types_and_boundaries(marked, expected):
@@ -70,6 +80,31 @@ def test_one_value_for_a_one_value_slot_with_its_rivals():
 def test_a_town_with_a_countrys_name_is_a_city_before_its_state():
     born = reading("Varga: [Lebanon|country_of_birth|.9], Ohio.", names=(Name(2, 3, "LOC"), Name(4, 5, "LOC")))
     assert values(born) == [("city_of_birth", "Lebanon")]
+
+
+def test_a_list_of_states_holds_no_city():
+    names = tuple(Name(at, at + 1, "LOC") for at in (2, 4, 6))
+    lived = reading("Varga: [Texas|cities_of_residence|.9], Ohio or Utah.", names=names)
+    assert values(lived) == [("statesorprovinces_of_residence", "Texas")]
+
+
+def test_the_state_of_a_city_that_lost_goes_with_it():
+    doubted = reading("Varga: [Houston|city_of_birth|.6], [Texas|stateorprovince_of_birth|.9].", "a")
+    sure = reading("Varga: [Bergen|city_of_birth|.95], [Norway|country_of_birth|.9].", "b")
+    assert values(doubted, sure) == [("city_of_birth", "Bergen"), ("country_of_birth", "Norway")]
+
+
+@pytest.mark.parametrize(
+    "slot, one, other, same",
+    [
+        ("org:number_of_employees_members", "1.2 million", "12 million", False),
+        ("org:number_of_employees_members", "1,200", "1200", True),
+        ("org:website", "https://www.norvik.example/", "norvik.example", True),
+        ("org:members", "Sudan", "South Sudan", False),
+    ],
+)
+def test_which_values_are_one(slot, one, other, same):
+    assert same_value(SLOTS[slot], one, other) is same
 
 
 def test_a_birthday_is_not_in_the_year_of_the_story():
@@ -135,6 +170,23 @@ def test_common_words_and_a_home_town_do_not_tie_a_stranger(stranger, pick):
         "own",
     )
     assert values(own, reading(stranger, "other"), query=replace(VARGA, **pick)) == values(own)
+
+
+@pytest.mark.parametrize(
+    "own, other",
+    [
+        ("Varga lives in [Reno|cities_of_residence|.9].", "Varga is a [nurse|title|.9]."),
+        ("[Sen.|title|.9] Varga spoke.", "Varga is a [senator|title|.9]."),
+        ("Varga, a [poet|title|.9], wed [Thomas Holt|spouse|.9].", "Varga, [cook|title|.9], wed [Tom Holt|spouse|.9]."),
+        (
+            "Varga, [poet|title|.9], was born in [1961|date_of_birth|.9].",
+            "Varga, [poet|title|.9], died in [2005|date_of_death|.9] at [44|age|.9].",
+        ),
+    ],
+)
+def test_one_person_is_not_split(own, other):
+    readings = reading(own, "own"), reading(other, "other", "2024-01-01")
+    assert profile(*readings, query=replace(VARGA, docid="own")).notes == ()
 
 
 def test_a_home_town_alone_does_not_fit_a_longer_context():

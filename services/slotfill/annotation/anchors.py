@@ -1,5 +1,6 @@
 """Finds the query's own name in a sentence, whatever the recogniser made of it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,13 +16,16 @@ _ROLES = frozenset(
     justice senator sen rep governor gov mayor minister rev reverend father sister bishop saint st us uk sultan
     emperor empress sheikh duke count baron cardinal admiral""".split()
 )
+_OBITUARY_NAME = re.compile(
+    r"\b[A-Z]\w+ (?:[A-Z]\. )?\([\w -]{2,40}\) [A-Z][\w'’-]*\w(?<!['’]s)|^[A-Z][A-Z'’-]+, [A-Z][a-z]\w*"
+)
 _NATIONALITY_ENDINGS = ("ian", "can", "ish", "ese", "french", "dutch", "german", "israeli", "iraqi", "pakistani")
 
 
 def anchored(sentence: Sentence, query: Query) -> Sentence:
     """The sentence with each spelling of the query's name as a name of its own, unless it is part of another name."""
     names = list(sentence.names)
-    for first, stop in _occurrences(sentence, query):
+    for first, stop in (*_obituary_forms(sentence, query), *_occurrences(sentence, query)):
         overlapping = [name for name in names if name.first < stop and first < name.stop]
         whole = Name(
             min([first, *(n.first for n in overlapping)]), max([stop, *(n.stop for n in overlapping)]), query.type
@@ -54,6 +58,14 @@ def _occurrences(sentence: Sentence, query: Query) -> Iterator[tuple[int, int]]:
                 first, stop = flat[at][1], flat[at + len(form) - 1][1] + 1
                 if _is_written_as_name(sentence.clean(first, stop), name, len(form), query.type):
                     yield first, stop
+
+
+def _obituary_forms(sentence: Sentence, query: Query) -> Iterator[tuple[int, int]]:
+    """As in "Ines (Holt) Varga" and "VARGA, Ines", which the recogniser takes for two names."""
+    if query.type == "PER":
+        for match in _OBITUARY_NAME.finditer(sentence.text):
+            if any(is_variant(match[0], name, "PER") for name in query.names):
+                yield sentence.tokens(sentence.start + match.start(), sentence.start + match.end())
 
 
 def _is_written_as_name(text: str, name: str, words: int, kind: EntityType) -> bool:

@@ -21,7 +21,8 @@ MOST_RIVALS = 50  # chains that a name is compared with, of those that share a w
 
 # What stands between a name and another name of the same entity.
 _ALIAS_LINK = re.compile(
-    r"""[(,]?\ ?(?:(?:who|which|is|was|also|better|best|formerly|previously|originally|commonly|now|then|later)\ )*
+    r"""(?!(?:also\ |then\ |later\ |now\ )?called)  # the verb: "Varga called Holt"
+    [(,]?\ ?(?:(?:who|which|is|was|also|better|best|formerly|previously|originally|commonly|now|then|later)\ )*
     (?:known\ (?:\w+ly\ )?as|called|renamed|born|n[ée]e|aka|a\.k\.a\.|alias|formerly
     |do(?:ing|es)\ business\ as|trading\ as)
     (?:\ the)?\ ?["“]?""",
@@ -111,6 +112,7 @@ def _best_claim(text: str, kind: NameType, sex: Sex | None, rivals: list[Chain],
         (
             strength,
             chain.type == kind,
+            name_words(text)[-1] in name_words(chain.spellings[0]),  # before a maiden name or an alias
             _is_usual_for(text, chain),
             (chain.mentions[-1].sentence, chain.mentions[-1].first) == (sentence - 1, 0),  # the last subject
             len(chain.mentions),

@@ -29,7 +29,9 @@ _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"\S*")
 _LIST_ITEM = re.compile(r"[-*•–]\s|[A-Z][A-Za-z ]{1,20}:\s")
 _LINE = re.compile(r"[^\r\n]+")
-_PROSE_ENDING = re.compile(r"""(?:[.?!,]["”’')]*|\b(?:the|of|and|a|in|by|to|at|for))\s*$""")
+_PROSE_ENDING = re.compile(
+    r"""(?:[.?!,]["”’')]*(?:\[\w+\])*|(?:said|says|wrote|added):|\b(?:the|of|and|a|in|by|to|at|for))\s*$"""
+)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 _HEADER = r"<(DOCID|DOCTYPE|DATETIME|POSTER|POSTDATE)\b[^<>]*>[^<]*"
@@ -76,7 +78,7 @@ def _list_lines(text: str) -> Iterator[int]:
     """Where the lines start of each block that shows no sign of wrapped prose, such as one person a line."""
     for start, end in pairwise([0, *(blank.end() for blank in _BLANK_LINE.finditer(text)), len(text)]):
         lines = list(_LINE.finditer(text, start, end))
-        if not any(line[0].lstrip()[:1].islower() or _PROSE_ENDING.search(line[0][-12:]) for line in lines):
+        if not any(line[0].lstrip()[:1].islower() or _PROSE_ENDING.search(line[0][-24:]) for line in lines):
             yield from (line.start() for line in lines)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from slotfill.core.dates import dates_agree
-from slotfill.core.names import Words, name_words, word_set
+from slotfill.core.names import acronyms, name_words, word_set
 from slotfill.core.passages import Reading
 from slotfill.core.settings import SHIPPED_MODELS
 from slotfill.validation.claims import Claim
@@ -16,9 +16,25 @@ ACROSS_ROLES = 3  # rare words, at least, that tie two bearers who do different 
 AGE_SLACK = 3  # years between two reckonings of a birth year
 COMMON = 5000  # entries of the vocabulary, which lists the commonest words first, after 2,000 symbols
 
-_ROLES = ("per:title", "per:employee_or_member_of", "per:charges", "org:city_of_headquarters", "org:founded_by")
+# What tells bearers apart, by kind.
+_ROLES = {
+    "per:title": "work",
+    "per:employee_or_member_of": "work",
+    "per:charges": "charge",
+    "org:city_of_headquarters": "seat",
+    "org:founded_by": "founder",
+}
+_GRAVE = {"charge", "death"}  # too harmful to give to a bearer without a tie
 _FIXED_DATES = ("per:date_of_birth", "per:date_of_death", "org:date_founded")
 _TOO_BROAD = ("origin", "countr", "age", "date", "number")
+_ALIKE = {
+    "sen": "senator",
+    "gov": "governo",
+    "rep": "represe",
+    "prof": "profess",
+    "author": "writer",
+    "novelis": "writer",
+}
 _SMALL = word_set("the and of in at on for from with an to by who is was")
 _NEWS = "spokesman spokeswoman monday tuesday wednesday thursday comment declined yesterday reporters reuters"
 
@@ -28,17 +44,21 @@ class Bearer:
     docs: set[str] = field(default_factory=set)
     words: set[str] = field(default_factory=set)  # stems
     rare: set[str] = field(default_factory=set)  # those of them that few texts hold
-    facts: set[Words] = field(default_factory=set)
-    places: set[Words] = field(default_factory=set)  # apart from the facts, as strangers share them
-    roles: list[str] = field(default_factory=list)
+    facts: set[str] = field(default_factory=set)
+    places: set[str] = field(default_factory=set)  # apart from the facts, as strangers share them
+    roles: dict[str, set[str]] = field(default_factory=dict)  # each with its stems
+    kinds: set[str] = field(default_factory=set)  # of its roles, and "death"
     dates: dict[str, str] = field(default_factory=dict)
     born: int | None = None
-    died: bool = False
 
     def contradicts(self, other: "Bearer") -> bool:
         if self.born and other.born and abs(self.born - other.born) > AGE_SLACK:
             return True
         return any(not dates_agree(value[:4], other.dates.get(slot, value)[:4]) for slot, value in self.dates.items())
+
+    def may_be_other_than(self, other: "Bearer") -> bool:
+        """Whether, with no tie between them, this one says enough to be taken for someone else."""
+        return bool(self.kinds & (other.kinds | _GRAVE)) or self.contradicts(other)
 
     def tie(self, other: "Bearer") -> float:
         """1 or more if the two are likely one."""
@@ -48,15 +68,22 @@ class Bearer:
         facts += sum(dates_agree(value, other.dates.get(slot, "")) for slot, value in self.dates.items())
         words = len(self.rare & other.rare)
         needed = SHARED_WORDS * min(len(self.rare), len(other.rare))
+        places = len(self.places & other.places)
         if self.roles and other.roles:
             echoes = self._is_echoed_by(other) or other._is_echoed_by(self)
-            return facts + echoes + words / max(ACROSS_ROLES, needed)
-        return facts + len(self.places & other.places) + words / max(1, needed)
+            is_same_age = (
+                self.born
+                and other.born
+                and abs(self.born - other.born) < 2
+                and not self.dates.keys() & other.dates.keys()
+            )
+            return facts + echoes + places * bool(is_same_age) + words / max(ACROSS_ROLES, needed)
+        return facts + places + words / max(1, needed)
 
     def _is_echoed_by(self, other: "Bearer") -> bool:
-        """Whether one of the other's roles is a word of one of this one's: "surgeon" and "heart surgeon"."""
-        own = stems(word for role in self.roles for word in name_words(role))
-        return any(words and words <= own for words in (stems(name_words(role)) for role in other.roles))
+        """Whether one of the other's roles is part of this one's: "surgeon" and "heart surgeon"."""
+        own = set[str]().union(*self.roles.values())
+        return any(words and words <= own for words in other.roles.values())
 
     def absorb(self, other: "Bearer") -> None:
         self.docs |= other.docs
@@ -64,32 +91,44 @@ class Bearer:
         self.rare |= other.rare
         self.facts |= other.facts
         self.places |= other.places
-        self.roles += [role for role in other.roles if role not in self.roles]
+        self.roles |= other.roles
+        self.kinds |= other.kinds
         self.dates = other.dates | self.dates
         self.born = self.born or other.born
-        self.died = self.died or other.died
 
 
 def bearer_of(reading: Reading, claims: Iterable[Claim]) -> Bearer:
     rare = (word for word in reading.keywords if word not in _common_words())
-    bearer = Bearer({reading.doc}, stems(reading.keywords), stems(rare))
+    bearer, age = Bearer({reading.doc}, stems(reading.keywords), stems(rare)), None
     for claim in sorted((claim for claim in claims if claim.score >= SURE), key=lambda claim: claim.evidence.start):
-        slot = claim.slot.name
-        if not any(part in slot for part in _TOO_BROAD):
-            is_home = slot.startswith("per:") and claim.slot.values[0] in ("city", "province")
-            (bearer.places if is_home or claim.slot.values == ("province",) else bearer.facts).add(
-                name_words(claim.value)
-            )
+        slot, kind = claim.slot.name, claim.slot.values[0]
+        if kind == "province" or (kind == "city" and slot.startswith("per:")):
+            bearer.places.add(" ".join(name_words(claim.value)))
+        elif not any(part in slot for part in _TOO_BROAD):
+            bearer.facts |= _forms(claim)
         if slot in _ROLES:
-            bearer.roles.append(claim.value)
+            bearer.roles[claim.value] = {_ALIKE.get(stem, stem) for stem in stems(name_words(claim.value))}
+            bearer.kinds.add(_ROLES[slot])
+        if slot.endswith("_of_death"):
+            bearer.kinds.add("death")
         if slot in _FIXED_DATES and claim.value[:4].isdecimal():
             bearer.dates.setdefault(slot, claim.value)
-        if slot == "per:age" and claim.value.isdecimal() and reading.date:
-            bearer.born = int(reading.date[:4]) - int(claim.value)
-        bearer.died = bearer.died or slot.endswith("_of_death")
+        if slot == "per:age" and claim.value.isdecimal():
+            age = int(claim.value)
     if "per:date_of_birth" in bearer.dates:
         bearer.born = int(bearer.dates["per:date_of_birth"][:4])
+    elif age and (aged_on := bearer.dates.get("per:date_of_death", reading.date)):
+        bearer.born = int(aged_on[:4]) - age
     return bearer
+
+
+def _forms(claim: Claim) -> set[str]:
+    """A fact as other documents may spell it: Thomas Holt as Tom Holt, and a long name as its acronym."""
+    words = name_words(claim.value)
+    if claim.slot.values == ("person",) and len(words) > 1:
+        return {f"{words[0][0]} {words[-1]}"}
+    shortest = min(sorted(acronyms(claim.value)), key=len, default="") if "organisation" in claim.slot.values else ""
+    return {" ".join(words), shortest} if len(shortest) > 2 else {" ".join(words)}
 
 
 def stems(words: Iterable[str]) -> set[str]:

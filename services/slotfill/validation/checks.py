@@ -1,27 +1,26 @@
 """From one document's candidates to claims."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from slotfill.core.names import name_words, organisation_name, person_name
 from slotfill.core.passages import Candidate, Mention, Passage, Reading, Sentence
-from slotfill.core.places import level_of
 from slotfill.core.records import Query
-from slotfill.core.slots import COARSE_SLOTS, SLOTS, Slot
+from slotfill.core.slots import Slot
 from slotfill.validation.claims import Claim, evidence_of
+from slotfill.validation.levels import one_level_each
 from slotfill.validation.spans import checked
 from slotfill.validation.weighing import cues_of, weighed
 
 NEAR = 1000  # characters
-_LEVELS = {level: levels for levels in COARSE_SLOTS.values() for level in levels}
 
 
 def claims_of(
     reading: Reading, slots: Mapping[str, Slot], weights: Mapping[str, float], doubt: float = 0
 ) -> Iterator[Claim]:
+    likeliest = _likeliest_slots(reading)
     for passage in reading.passages:
-        for candidate in _one_level_each(passage):
+        for candidate in one_level_each(passage):
             slot = slots.get(candidate.slot)
             result = slot and checked(candidate, slot, _sentence_of(candidate, passage), reading.date)
             if not (slot and result):
@@ -38,7 +37,13 @@ def claims_of(
             elif not {"person", "organisation"}.intersection(slot.values):
                 yield claim
             elif not _is_the_entity(span, value, passage, reading.query):
-                yield _in_full(claim, reading)
+                yield _in_full(claim, reading, likeliest)
+
+
+def _likeliest_slots(reading: Reading) -> dict[int, str]:
+    """By where they start in the document, the slot of the candidates that are more likely than not."""
+    likely = ((c, p.sentences[c.sentence]) for p in reading.passages for c in p.candidates if c.score > 0.5)
+    return {s.offsets(c.first, c.stop)[0]: c.slot for c, s in sorted(likely, key=lambda pair: pair[0].score)}
 
 
 def _sentence_of(candidate: Candidate, passage: Passage) -> Sentence:
@@ -58,35 +63,6 @@ def _is_in_anothers_line(span: Candidate, passage: Passage, query: Query) -> boo
     return any(name.first < 2 and name.stop <= span.first and name.type == query.type for name in line.names)
 
 
-def _one_level_each(passage: Passage) -> Iterator[Candidate]:
-    """A place is a city, a province or a country: the gazetteer says which if it can, else the best score does."""
-    places = defaultdict(list)
-    for candidate in passage.candidates:
-        if candidate.slot in _LEVELS:
-            places[_LEVELS[candidate.slot], candidate.sentence, candidate.first, candidate.stop].append(candidate)
-        else:
-            yield candidate
-    for (levels, sentence, first, stop), rivals in places.items():
-        best = max(rivals, key=lambda rival: rival.score)
-        name = passage.sentences[sentence].clean(first, stop)
-        if name_words(name)[-1:] == ("county",):
-            continue
-        level = "city" if _province_follows(passage.sentences[sentence], stop) else level_of(name)
-        slot = next((slot for slot in levels if SLOTS[slot].values == (level,)), best.slot)
-        rest = sum(rival.score for rival in rivals) - best.score
-        yield replace(best, slot=slot, score=best.score + (1 - best.score) * min(1, rest))
-
-
-def _province_follows(sentence: Sentence, stop: int) -> bool:
-    """As in "Paris, Texas" or "Peru, Indiana", unless it is a list."""
-    following = (name for name in sentence.names if name.first == stop + 1 and sentence.words[stop] == ",")
-    return any(
-        level_of(sentence.clean(name.first, name.stop)) == "province"
-        and "and" not in sentence.words[name.stop : name.stop + 2]
-        for name in following
-    )
-
-
 def _is_alias(value: str, query: Query) -> bool:
     """Not the name itself, nor a mere part of it."""
     if query.type == "PER":
@@ -104,13 +80,16 @@ def _is_the_entity(span: Candidate, value: str, passage: Passage, query: Query) 
     return words == own or (marked and set(words) <= set(own) and not is_given_name)
 
 
-def _in_full(claim: Claim, reading: Reading) -> Claim:
+def _in_full(claim: Claim, reading: Reading, likeliest: Mapping[int, str]) -> Claim:
     """A name in the fullest form that the document has: "Ann Roe" for "Roe"."""
     fullest = reading.fullest.get(claim.value)
     if fullest is None or name_words(fullest.value) == name_words(reading.query.name):
         return claim
-    if name_words(claim.value) == name_words(fullest.value)[:1] and abs(fullest.start - claim.evidence.start) > NEAR:
-        return claim  # far from the full name, a given name is as likely another person's
+    # A given name is as likely another person's if it is far from the full name, or a son's where that is a husband's.
+    is_another = claim.slot.values == ("person",) and likeliest.get(fullest.start, claim.slot.name) != claim.slot.name
+    is_far = abs(fullest.start - claim.evidence.start) > NEAR
+    if name_words(claim.value) == name_words(fullest.value)[:1] and (is_far or is_another):
+        return claim
     introduction = replace(
         claim.evidence,
         start=fullest.start,

@@ -8,6 +8,7 @@ from slotfill.core.names import name_words
 from slotfill.core.records import Fill
 from slotfill.core.settings import MIN_CONFIDENCE
 from slotfill.core.slots import Slot
+from slotfill.validation.levels import is_of_a_rival_city
 
 SHORT, LONG = 400, 2000  # words read about an entity
 LONG_MIN_CONFIDENCE = 0.55
@@ -35,10 +36,15 @@ def chosen(fills: Mapping[Slot, list[Fill]], least: float) -> list[Fill]:
     strongest: dict[object, Fill] = {}
     for fill in sorted((fill for own in fills.values() for fill in own), key=lambda fill: -fill.confidence):
         strongest.setdefault(_relation(fill), fill)
+    passed = {
+        slot: [fill for fill in own if fill.confidence >= least and strongest[_relation(fill)].slot == fill.slot]
+        for slot, own in fills.items()
+    }
+    cities = {s.name: _winner(s, own) for s, own in passed.items() if own and s.values == ("city",) and not s.many}
     kept = []
-    for slot, own in fills.items():
-        passed = [fill for fill in own if fill.confidence >= least and strongest[_relation(fill)].slot == fill.slot]
-        kept += passed if slot.many or not passed else [_winner(slot, passed)]
+    for slot, own in passed.items():
+        own = own if slot.name in cities else [fill for fill in own if not is_of_a_rival_city(fill, cities)]
+        kept += own if slot.many or not own else [_winner(slot, own)]
     return kept
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from slotfill.core.dates import dates_agree
 from slotfill.core.names import acronyms, is_acronym, is_variant, name_words, organisation_name, person_name
 from slotfill.core.odds import log_odds, probability
-from slotfill.core.places import canonical
+from slotfill.core.places import canonical, level_of
 from slotfill.core.records import Fill
 from slotfill.core.slots import Slot
 from slotfill.validation.claims import Claim
@@ -18,6 +18,7 @@ SAME_DOCUMENT = 0.5  # weight of a second sentence of one document, against one 
 MOST_EVIDENCE = 10
 MOST_COMPARED = 50  # earlier values that share a word with a new one
 
+_FRILLS = re.compile(r"^https?://|www\.|/$|[,\s-]")  # of numbers and addresses
 _DATELINE = re.compile(r"^[A-Z]{2}[^—–]{0,50}?(?:—|–|--| - )")
 
 
@@ -33,7 +34,8 @@ def merged(slot: Slot, claims: Sequence[Claim]) -> list[Fill]:
         earlier = sorted(
             {other for key in keys for other in by_key[key][:MOST_COMPARED]}, key=lambda v: _strength(groups[v][0])
         )
-        if same := next((other for other in earlier if same_value(slot, value, other)), None):
+        alike = (other for other in earlier if same_value(slot, value, other))
+        if same := next((other for other in alike if not _are_listed(own[0], groups[other][0])), None):
             groups[same] += own
         else:
             groups[value] = own
@@ -50,6 +52,15 @@ def _strength(claim: Claim) -> tuple[float, str, int]:
     return -round(claim.score, 2), claim.evidence.doc, claim.evidence.start
 
 
+def _are_listed(one: Claim, other: Claim) -> bool:
+    """Two different full names in one sentence are two entities, however alike: "Julia Holt and Julianne Holt"."""
+    mine, theirs = ((c.evidence.doc, c.evidence.sentence_start) for c in (one, other))
+    words = {name_words(claim.value) for claim in (one, other)}
+    is_name = not {"person", "organisation"}.isdisjoint(one.slot.values)
+    is_apart = one.evidence.end <= other.evidence.start or other.evidence.end <= one.evidence.start
+    return is_name and mine == theirs and is_apart and len(words) == 2 and min(map(len, words)) > 1
+
+
 def _keys(slot: Slot, value: str) -> set[str]:
     """Two values can be the same only if they share one of these."""
     if slot.values == ("date",):
@@ -63,12 +74,16 @@ def _place(slot: Slot, value: str) -> str:
 
 
 def same_value(slot: Slot, one: str, other: str) -> bool:
+    if slot.values in (("number",), ("address",)):
+        return _FRILLS.sub("", one.lower()) == _FRILLS.sub("", other.lower())
     if "".join(name_words(one)) == "".join(name_words(other)):
         return True
     if slot.values == ("date",):
         return dates_agree(one, other)
     if place := _place(slot, one):
         return place == _place(slot, other)
+    if level_of(one) and level_of(other):  # Sudan and South Sudan, as members
+        return canonical(one) == canonical(other)
     if slot.values == ("alias",):
         return organisation_name(one) == organisation_name(other)
     if "person" in slot.values:

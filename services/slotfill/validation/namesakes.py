@@ -1,6 +1,7 @@
 """Tells apart the people or organisations that share a name, by what each document says of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 
 from slotfill.core.names import name_words
 from slotfill.core.passages import Reading
@@ -28,26 +29,26 @@ def sort_out(
             return set(), [*notes, f"No document that names {query.name} fits the context {query.context!r}."]
         meant = [bearer for bearer, fit in zip(bearers, fits) if fit == best]
     own = {doc for bearer in meant for doc in bearer.docs}
-    others = {doc for b in bearers if meant and not b.docs & own and _is_distinct(b, meant) for doc in b.docs}
-    if others:
+    strangers = (b for b in bearers if not b.docs & own and any(map(b.may_be_other_than, meant[:MOST_BEARERS])))
+    if others := {doc for stranger in strangers for doc in stranger.docs}:
         notes.append(f"{len(others)} of {len(every)} documents seem to be about a namesake and were left out.")
-    kept = meant or bearers
-    if len(distinct := [bearer for bearer in kept if _is_distinct(bearer, kept)]) > 1:
-        hints = "; ".join(f"{[*b.roles, *b.dates.values(), 'a death'][0]} in {min(b.docs)}" for b in distinct[:3])
+    return every - others, [*notes, *_warning(query, meant or bearers)]
+
+
+def _warning(query: Query, bearers: list[Bearer]) -> Iterator[str]:
+    """A note, if the bearers that make up the profile look like several."""
+    telling = [bearer for bearer in bearers if bearer.kinds or bearer.dates][:MOST_BEARERS]
+    pairs = (pair for pair in permutations(telling, 2) if pair[0].may_be_other_than(pair[1]))
+    if pair := next(((one, other) for one, other in pairs if other.kinds or one.contradicts(other)), None):
+        hints = "; ".join(f"{[*b.roles, *b.dates.values(), 'a death'][0]} in {min(b.docs)}" for b in pair)
         kind = "people" if query.type == "PER" else "organisations"
-        notes.append(f"These may be several {kind} ({hints}). Give the query a docid or a context to pick one.")
-    return every - others, notes
-
-
-def _is_distinct(bearer: Bearer, rivals: Sequence[Bearer]) -> bool:
-    """Whether, with no tie to the rivals, it says enough to be taken for someone else."""
-    return bool(bearer.roles) or bearer.died or any(map(bearer.contradicts, rivals[:MOST_BEARERS]))
+        yield f"These may be several {kind} ({hints}). Give the query a docid or a context to pick one."
 
 
 def _fit(bearer: Bearer, context: set[str]) -> int:
     """The context's words that the bearer has. A home town alone does not make "cardiologist Tampa" fit."""
     shared = context & bearer.words
-    homes = stems(word for place in bearer.places for word in place)
+    homes = stems(word for place in bearer.places for word in place.split())
     return 0 if shared <= homes and shared != context else len(shared)
 
 

@@ -13,7 +13,8 @@ OLDEST = 125
 _EDGE_WORDS = word_set("the a an of in at on to for and or by with from as 's ’s former")
 _OPENING_PRONOUNS = word_set("He His She Her It Its They Their We Our I My")
 _NUMBER_WORDS = word_set("hundred thousand million billion dozen").union(COUNTS)
-_ADDRESS = re.compile(r"(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}(?:/[^\s<>\"]*[\w/])?")
+_ADDRESS = re.compile(r"(?<![\w.@-])(?![\w.-]*@)(?:https?://)?[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}(?:/[^\s<>\"]*[\w/])?")
+_INFANT_UNITS = word_set("month months week weeks day days")
 _PAIRS = {"(": ")", "“": "”", '"': '"'}
 
 
@@ -56,11 +57,13 @@ def _number(span: Candidate, slot: Slot, sentence: Sentence) -> Candidate | None
         return None
     stop = first + 1
     while stop < len(words):
-        hyphen = words[stop] == "-" and stop + 1 < len(words) and words[stop - 1].isalpha()
-        if words[stop + hyphen].lower() not in _NUMBER_WORDS and not (stop < span.stop and words[stop].isdecimal()):
+        joint = words[stop] == "-" and stop + 1 < len(words) and words[stop - 1].isalpha()
+        joint = joint or (words[stop] == "and" and words[stop - 1] == "hundred" and stop + 1 < len(words))
+        if words[stop + joint].lower() not in _NUMBER_WORDS and not (stop < span.stop and words[stop].isdecimal()):
             break
-        stop += 1 + hyphen
-    if slot.name == "per:age" and words[first].isdecimal() and int(words[first]) > OLDEST:
+        stop += 1 + joint
+    is_infant = not _INFANT_UNITS.isdisjoint(word for word in words[stop : stop + 2] if word != "-")
+    if slot.name == "per:age" and (is_infant or (words[first].isdecimal() and int(words[first]) > OLDEST)):
         return None
     return replace(span, first=first, stop=stop)
 
@@ -74,7 +77,11 @@ def _trimmed(span: Candidate, sentence: Sentence, edges: frozenset[str]) -> Cand
 
     while first < stop and (is_loose(words[first]) or words[first].lower().rstrip(".") in edges & HONORIFICS):
         first += 1
-    while first < stop and is_loose(words[stop - 1]):
+    while (
+        first < stop
+        and is_loose(words[stop - 1])
+        and not (stop - first > 2 and words[stop - 2] == "-" and words[stop - 1].isalpha())
+    ):
         stop -= 1
     unclosed = [closing for opening, closing in _PAIRS.items() if words[first:stop].count(opening) == 1]
     if stop < len(words) and words[stop] in unclosed and words[first:stop].count(words[stop]) == (words[stop] == '"'):
@@ -88,6 +95,8 @@ def _name(span: Candidate, slot: Slot, sentence: Sentence) -> Candidate | None:
     if name and name.type in wanted and "," not in sentence.words[name.first : name.stop] and name.type != "LOC":
         span = replace(span, first=name.first, stop=name.stop)
     mended = _trimmed(span, sentence, _EDGE_WORDS | HONORIFICS if slot.values == ("person",) else _EDGE_WORDS)
+    if mended and mended.first and sentence.clean(mended.first - 1, mended.stop) == "The Hague":
+        return replace(mended, first=mended.first - 1)
     if mended is None or name is not None:
         return mended
     text = sentence.clean(mended.first, mended.stop)

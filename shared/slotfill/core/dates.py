@@ -27,8 +27,8 @@ _PATTERNS = [
     for pattern in (
         r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>[01]?\d)(?P=mark)(?P<day>[0-3]?\d)",
         r"(?P<one>[0-3]?\d)(?P<mark>[-/.])(?P<other>[0-3]?\d)(?P=mark)(?P<year>\d{4})",
-        rf"{_ON}{_DAY}(?:\s+of\s+|\.?\s+|-){_MONTH}(?:,?\s*|-|\s+(?:of|in)\s+){_YEAR}{_ERA}",
-        rf"{_ON}{_MONTH}\s*(?:the\s+)?{_DAY}(?:\s*,\s*|\s+|\s+(?:of|in)\s+){_YEAR}{_ERA}",
+        rf"{_ON}{_DAY}(?:\s+of\s+|\.?\s+|-){_MONTH}(?:,?\s*|-|\s+(?:of|in)\s+(?=\d{{4}})){_YEAR}{_ERA}",
+        rf"{_ON}{_MONTH}\s*(?:the\s+)?{_DAY}(?:\s*,\s*|\s+|\s+(?:of|in)\s+(?=\d{{4}})){_YEAR}{_ERA}",
         rf"{_MONTH},?\s+(?:of\s+)?{_YEAR}{_ERA}",
         rf"{_ON}{_DAY}\s+(?:of\s+)?{_MONTH}(?:\s+(?P<shift>last|this)\s+year)?",
         rf"{_ON}{_MONTH}\s+{_DAY}(?:\s+(?P<shift>last|this)\s+year)?",
@@ -45,7 +45,9 @@ _PATTERNS = [
         rf"(?P<last>last\s+)?{_MONTH}",
     )
 ]
-_OTHER_YEAR = re.compile(rf"\b(?:(?:that|same|following|next)\s+year|{_MONTH}\s+\d{{4}}\s+and)\b", re.I)
+_OTHER_YEAR = re.compile(
+    r"\b(?:that|the\s+(?:same|following|next))\s+year\b|\d{4}\s+and\s+(?:died|was\s+killed)\b", re.I
+)
 
 
 @dataclass(frozen=True, slots=True)
