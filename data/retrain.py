@@ -7,7 +7,6 @@ import json
 import shutil
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +28,8 @@ from slotfill.training.weighing import train_weighing
 
 HERE = Path(__file__).parent
 HELD_OUT = 12  # one fully labelled record in so many
-ROUNDS = (1, 2, 1)  # epochs
-TWICE = ("wc", "wd", "we", "wf")  # the written contrasts and ordinary news, read twice in the last round
+# Epochs, and the blocks dropped first: without these two, the held-out loss of twelve blocks rises least.
+ROUNDS = ((3, ()), (2, (3, 9)), (1, ()))
 
 
 def json_lines(path: Path) -> Iterator[dict[str, Any]]:
@@ -68,10 +67,10 @@ def retrain_pronouns(sources: Path, out: Path, settings: Settings) -> None:
     print(f"pronouns right: GAP {accuracy(gap, weights):.1%}, GUM {accuracy(gum, weights):.1%}")
 
 
-def main(sources: Path, out: Path) -> None:
-    public = {name: read_records([sources / f"train/{name}.jsonl.gz"]) for name in ("knowledgenet", "docred")}
+def main(sources: Path, out: Path, every: int) -> None:
+    public = {name: read_records([sources / f"train/{name}.jsonl.gz"])[::every] for name in ("knowledgenet", "docred")}
     full = read_records(sources / f"train/{name}.jsonl.gz" for name in ("allslots", "allslots-written"))
-    full += own_records(sources)
+    full = (full + own_records(sources))[::every]
     out.mkdir(parents=True, exist_ok=True)
     for name, records in {
         "training": [r for r in full if not is_held_out(r)],
@@ -87,18 +86,17 @@ def main(sources: Path, out: Path) -> None:
         articles = [r["text"] for r in json_lines(sources / "corpus/wikipedia.jsonl.gz") if r["id"] not in excluded]
         count_given_names([*articles, *(record.text for record in full + public["docred"])], out / "given-names.txt")
     if not (out / recogniser.FILE).exists():
-        train_names(public["docred"] + full, out, settings, epochs=2)
+        train_names(public["docred"] + full, out, settings)
     if not (out / pronouns.FILE).exists():
         retrain_pronouns(sources, out, settings)
     # Each round goes on from the one before, which also teaches the slots that KnowledgeNet's labels leave open.
-    for number, epochs in enumerate(ROUNDS):
+    for number, (epochs, dropped) in enumerate(ROUNDS):
         if not (done := out / f"round-{number + 1}.safetensors").exists():
-            again = [replace(r) for r in full if str(r.id).startswith(TWICE)] if number == len(ROUNDS) - 1 else []
-            train_tagger(full + public["knowledgenet"] + again, out, settings, epochs, go_on=number > 0)
+            train_tagger(full + public["knowledgenet"], out, settings, epochs, number, go_on=number > 0, dropped=dropped)
             shutil.copyfile(out / transformer.FILE, done)
     # The mean of the last two rounds' weights scores better than either.
     (earlier, config), (later, _) = (load_weights(out / f"round-{number}.safetensors") for number in (2, 3))
-    save_weights(out / transformer.FILE, {name: earlier[name].lerp(later[name], 0.65) for name in later}, config)
+    save_weights(out / transformer.FILE, {name: earlier[name].lerp(later[name], 0.5) for name in later}, config)
     train_weighing(cases_of(read_records([out / "held-out.jsonl"]), settings, Options()), out, settings)
 
 
@@ -106,4 +104,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", type=Path, help="the folder with train/ and corpus/")
     parser.add_argument("out", type=Path)
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="a trial run, on every Nth record")
     main(**vars(parser.parse_args()))

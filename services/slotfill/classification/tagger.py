@@ -1,6 +1,6 @@
 """The slot tagger: an encoder whose lower blocks read the text and whose upper blocks read it for one entity."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -61,6 +61,10 @@ class Tagger(nn.Module):
     @property
     def config(self) -> dict[str, object]:
         return {"slots": self.slots, "layers": len(self.encoder.blocks), "shared": self.shared}
+
+    def drop_blocks(self, indexes: Collection[int]) -> None:
+        self.encoder.blocks = nn.ModuleList(b for index, b in enumerate(self.encoder.blocks) if index not in indexes)
+        self.shared -= sum(index < self.shared for index in indexes)
 
     def forward(self, texts: Sequence[Pieces], views: Sequence[View]) -> tuple[Tensor, Tensor]:
         """For each word of each view, logits that it fills each slot, and that it goes on from the word before.

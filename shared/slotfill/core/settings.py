@@ -15,7 +15,7 @@ Preset = Literal["default", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
 
-MIN_CONFIDENCE = 0.3
+MIN_CONFIDENCE = 0.4
 SHIPPED_MODELS = Path(__file__).parent.parent / "neural" / "models"
 
 
