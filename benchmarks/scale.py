@@ -152,7 +152,11 @@ class Scale:
     def growth(self) -> None:
         """The processor time of a command on an input and on ten times as much, less what it takes to start."""
         run, large = (*SLOTFILL, "run", "--format", "jsonl"), ("--index", self.large_index)
-        idle = min(process(*run, *large, "--person", "Qz Zq").processor for _ in range(2))
+        story = write_lines(self.work / "story.jsonl", [{"text": STORY}])
+        idle = {
+            kind: min(process(*run, kind, path, "--person", "Qz Zq").processor for _ in range(2))
+            for kind, path in (large, ("--corpus", story))
+        }
 
         def queries(times: int) -> tuple[object, ...]:
             rows = ({"name": q.name, "type": q.type} for q in self.queries[: len(self.queries) * times // 10])
@@ -182,7 +186,7 @@ class Scale:
             "one document of 0.5, then 5 MB": length,
         }.items():
             (_, small, _), (_, big, memory) = (process(*run, *arguments(times)) for times in (1, 10))
-            small, big = small - idle, big - idle
+            small, big = (took - idle[str(arguments(1)[0])] for took in (small, big))
             print(f"{name}: {small:.2f} s, {big:.2f} s ({big / small:.1f} times), {memory:,.0f} MiB")
 
 

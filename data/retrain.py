@@ -4,6 +4,7 @@ import argparse
 import csv
 import gzip
 import json
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -29,7 +30,10 @@ from slotfill.training.weighing import train_weighing
 HERE = Path(__file__).parent
 HELD_OUT = 12  # one fully labelled record in so many
 # Epochs, and the blocks dropped first: without these two, the held-out loss of twelve blocks rises least.
-ROUNDS = ((3, ()), (2, (3, 9)), (1, ()))
+ROUNDS = ((3, ()), (2, (3, 9)), (1, ()), (1, ()))
+# The last round reads only `allslots`, whose conventions the longer rounds drift from, and these, mostly news.
+LAST_READ = re.compile(r"(w[acdefhi]|news)\d")
+SHARES = {2: 0.3, 3: 0.3, 4: 0.4}  # of these rounds' weights in the mean
 
 
 def json_lines(path: Path) -> Iterator[dict[str, Any]]:
@@ -70,13 +74,14 @@ def retrain_pronouns(sources: Path, out: Path, settings: Settings) -> None:
 def main(sources: Path, out: Path, every: int) -> None:
     public = {name: read_records([sources / f"train/{name}.jsonl.gz"])[::every] for name in ("knowledgenet", "docred")}
     full = read_records(sources / f"train/{name}.jsonl.gz" for name in ("allslots", "allslots-written"))
+    last = {record.id for record in full}
     full = (full + own_records(sources))[::every]
     out.mkdir(parents=True, exist_ok=True)
-    for name, records in {
+    for name, part in {
         "training": [r for r in full if not is_held_out(r)],
         "held-out": filter(is_held_out, full),
     }.items():
-        (out / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(records))
+        (out / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(part))
     full = [record for record in full if not is_held_out(record)]
     settings = Settings(model=out)
 
@@ -92,11 +97,14 @@ def main(sources: Path, out: Path, every: int) -> None:
     # Each round goes on from the one before, which also teaches the slots that KnowledgeNet's labels leave open.
     for number, (epochs, dropped) in enumerate(ROUNDS):
         if not (done := out / f"round-{number + 1}.safetensors").exists():
-            train_tagger(full + public["knowledgenet"], out, settings, epochs, number, go_on=number > 0, dropped=dropped)
+            records = full + public["knowledgenet"]
+            if number == len(ROUNDS) - 1:
+                records = [record for record in full if record.id in last or LAST_READ.match(str(record.id))]
+            train_tagger(records, out, settings, epochs, number, go_on=number > 0, dropped=dropped)
             shutil.copyfile(out / transformer.FILE, done)
-    # The mean of the last two rounds' weights scores better than either.
-    (earlier, config), (later, _) = (load_weights(out / f"round-{number}.safetensors") for number in (2, 3))
-    save_weights(out / transformer.FILE, {name: earlier[name].lerp(later[name], 0.5) for name in later}, config)
+    tensors, configs = zip(*(load_weights(out / f"round-{number}.safetensors") for number in SHARES))
+    mean = {name: sum(own[name] * share for own, share in zip(tensors, SHARES.values())) for name in tensors[0]}
+    save_weights(out / transformer.FILE, mean, configs[0])
     train_weighing(cases_of(read_records([out / "held-out.jsonl"]), settings, Options()), out, settings)
 
 

@@ -4,6 +4,7 @@ from safetensors.torch import save_file
 
 from slotfill.annotation.recogniser import FILE, Recogniser
 from slotfill.annotation.segments import tokenise
+from slotfill.classification.tagger import Tagger
 from slotfill.core.errors import SetupError
 from slotfill.core.settings import Settings
 from slotfill.neural.pieces import Pieces
@@ -47,3 +48,13 @@ def test_a_batch_that_does_not_fit_is_halved():
         return [2 * item for item in batch]
 
     assert infer(predict, range(9), [5] * 9, torch.nn.Linear(1, 1)) == list(range(0, 18, 2))
+
+
+def test_a_tagger_without_some_blocks_loads_as_it_was_saved(tmp_path):
+    tagger = Tagger(["per:age"], layers=4, shared=2)
+    last = tagger.encoder.blocks[3].mix.bias
+    tagger.drop_blocks((0, 2))
+    save_weights(tmp_path / "t.safetensors", tagger.state_dict(), tagger.config)
+    loaded = load_network(Tagger, "t.safetensors", Settings(model=tmp_path, precision="float32"))
+    assert (loaded.config["layers"], loaded.shared) == (2, 1)
+    assert torch.equal(loaded.encoder.blocks[1].mix.bias, last)

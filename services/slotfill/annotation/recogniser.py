@@ -1,6 +1,6 @@
 """The named-entity recogniser: a small encoder that tags each word."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from torch import Tensor, nn
@@ -31,10 +31,22 @@ class Recogniser(nn.Module):
 
         sequences = [Pieces.of([sentence]) for sentence in sentences]
         found = infer(predict, sequences, [len(sequence.ids) for sequence in sequences], self)
-        return [_with_campuses(sentence, names) for sentence, names in zip(sentences, found)]
+        return [
+            _with_campuses(sentence, _without_loose_ends(sentence, names)) for sentence, names in zip(sentences, found)
+        ]
 
 
-def _with_campuses(sentence: Sentence, names: tuple[Name, ...]) -> tuple[Name, ...]:
+def _without_loose_ends(sentence: Sentence, names: Iterable[Name]) -> Iterator[Name]:
+    """A name may run on into the small words after it: "Norvik Marine and the"."""
+    for name in names:
+        stop = name.stop
+        while stop > name.first and sentence.words[stop - 1] in ("and", "the", "of"):
+            stop -= 1
+        if stop > name.first:
+            yield Name(name.first, stop, name.type)
+
+
+def _with_campuses(sentence: Sentence, names: Iterable[Name]) -> tuple[Name, ...]:
     """A state's university and the town after it are one name, of one campus: "University of Ohio, Elmford"."""
     joined: list[Name] = []
     for name in names:

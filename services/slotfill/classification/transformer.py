@@ -34,23 +34,22 @@ class Transformer:
         return self.tagger.slots
 
     def classify(self, passages: Sequence[tuple[Query, Passage]]) -> list[list[Candidate]]:
-        def predict(batch: list[int]) -> list[list[Candidate]]:
+        def predict(batch: list[int]) -> list[tuple[np.ndarray, np.ndarray]]:
             # Queries that read the same passage share the lower blocks.
             shared = {keys[index]: pieces[keys[index]] for index in batch}
             order = {key: at for at, key in enumerate(shared)}
-            views = [View(order[keys[index]], 0, view_features(*passages[index])) for index in batch]
+            views = [View(order[keys[index]], 0, features[index]) for index in batch]
             scores, links = (logits.sigmoid().cpu().numpy() for logits in self.tagger(list(shared.values()), views))
             cuts = np.cumsum([view.features.shape[1] for view in views])[:-1]
-            return [
-                list(self._candidates(*passages[index], *predicted))
-                for index, *predicted in zip(batch, np.split(scores, cuts), np.split(links, cuts))
-            ]
+            return list(zip(np.split(scores, cuts), np.split(links, cuts)))
 
+        # Python's share stays out of `predict`, where it would hold the interpreter from the other batches' threads.
+        features = [view_features(*pair) for pair in passages]
         keys = [tuple(sentence.text for sentence in passage.sentences) for _, passage in passages]
         pieces = {key: Pieces.of(passage.sentences) for key, (_, passage) in dict(zip(keys, passages)).items()}
         order = sorted(range(len(keys)), key=keys.__getitem__)
         found = dict(zip(order, infer(predict, order, [len(pieces[keys[index]].ids) for index in order], self.tagger)))
-        return [found[index] for index in range(len(passages))]
+        return [list(self._candidates(*pair, *found[index])) for index, pair in enumerate(passages)]
 
     def _candidates(self, query: Query, passage: Passage, scores: np.ndarray, links: np.ndarray) -> Iterator[Candidate]:
         """Linked words make a span, which scores the mean of its words."""

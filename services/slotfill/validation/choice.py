@@ -11,7 +11,7 @@ from slotfill.core.slots import Slot
 from slotfill.validation.levels import is_of_a_rival_city
 
 SHORT, LONG = 400, 2000  # words read about an entity
-LONG_MIN_CONFIDENCE = 0.55
+LONG_MIN_CONFIDENCE = 0.75
 SURE = 0.6  # what a newer value needs to displace an older one
 _CHANGING = ("per:age", "org:number_of_employees_members", "_of_headquarters")
 # One value cannot fill two slots of a group.
