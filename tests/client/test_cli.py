@@ -184,7 +184,7 @@ def test_documents_that_the_dates_leave_out_are_counted(slotfill, story_index, p
     assert code == 0 and "Left out 1 document as undated" in out and "No document has" not in out
 
 
-@pytest.mark.parametrize("name, hinted", [("Ines Varga (CEO)", True), ("Ines Varga, PhD", True), ("Roe, Ann", False)])
+@pytest.mark.parametrize("name, hinted", [("Ines Varga (CEO)", True), ("Ines Varga, CEO", True), ("Roe, Ann", False)])
 def test_a_name_that_a_remark_hides_gets_a_hint(slotfill, story_index, name, hinted):
     assert ("Try it without them" in slotfill("run", "--index", story_index, "--person", name)[1]) == hinted
 

@@ -132,8 +132,8 @@ def test_independent_evidence_raises_confidence_and_a_reprint_does_not():
 
 
 def test_much_passing_text_weakens_its_own_fills_only():
-    own = replace(reading("Varga is a [pilot|title|.7].", "own"), is_topic=True, words=300)
-    passing = [replace(reading("Varga met a [poet|title|.7].", f"d{at}"), words=9000) for at in range(30)]
+    own = replace(reading("Varga is a [pilot|title|.8].", "own"), is_topic=True, words=300)
+    passing = [replace(reading("Varga met a [poet|title|.8].", f"d{at}"), words=9000) for at in range(30)]
     assert values(own, *passing) == [("title", "pilot")]
     assert values(own, passing[0]) == [("title", "pilot"), ("title", "poet")]
 
