@@ -88,12 +88,16 @@ class Scale:
             corpora.extend(index, [corpora.Source("", [], lambda: self.documents(self.args.documents))])
         return index
 
+    @cached_property
+    def story(self) -> Path:
+        return write_lines(self.work / "story.jsonl", [{"text": STORY}])
+
     def build(self) -> None:
         size = sum(file.stat().st_size for file in self.large_index.iterdir())
         print(f"large index: {Retrieval(self.large_index).count():,} documents, {size / 2**30:.1f} GiB")
 
     def start(self) -> None:
-        story = write_lines(self.work / "story.jsonl", [{"text": STORY}])
+        story = self.story
 
         def cold() -> Cost:
             shutil.rmtree(self.work / "home", ignore_errors=True)
@@ -152,10 +156,9 @@ class Scale:
     def growth(self) -> None:
         """The processor time of a command on an input and on ten times as much, less what it takes to start."""
         run, large = (*SLOTFILL, "run", "--format", "jsonl"), ("--index", self.large_index)
-        story = write_lines(self.work / "story.jsonl", [{"text": STORY}])
         idle = {
             kind: min(process(*run, kind, path, "--person", "Qz Zq").processor for _ in range(2))
-            for kind, path in (large, ("--corpus", story))
+            for kind, path in (large, ("--corpus", self.story))
         }
 
         def queries(times: int) -> tuple[object, ...]:
@@ -185,8 +188,10 @@ class Scale:
             ),
             "one document of 0.5, then 5 MB": length,
         }.items():
-            (_, small, _), (_, big, memory) = (process(*run, *arguments(times)) for times in (1, 10))
-            small, big = (took - idle[str(arguments(1)[0])] for took in (small, big))
+            few = arguments(1)
+            _, small, _ = process(*run, *few)
+            _, big, memory = process(*run, *arguments(10))
+            small, big = (took - idle[str(few[0])] for took in (small, big))
             print(f"{name}: {small:.2f} s, {big:.2f} s ({big / small:.1f} times), {memory:,.0f} MiB")
 
 

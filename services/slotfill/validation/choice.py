@@ -43,8 +43,10 @@ def chosen(fills: Mapping[Slot, list[Fill]], least: float) -> list[Fill]:
     cities = {s.name: _winner(s, own) for s, own in passed.items() if own and s.values == ("city",) and not s.many}
     kept = []
     for slot, own in passed.items():
-        own = own if slot.name in cities else [fill for fill in own if not is_of_a_rival_city(fill, cities)]
-        kept += own if slot.many or not own else [_winner(slot, own)]
+        if slot.name in cities:
+            kept.append(cities[slot.name])
+        elif left := [fill for fill in own if not is_of_a_rival_city(fill, cities)]:
+            kept += left if slot.many else [_winner(slot, left)]
     return kept
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from slotfill.core.records import Answer, Evidence
 
 TAG = re.compile(r"</?[A-Za-z][^<>]*>")
-_REMARK = re.compile(r"\w\s+\(|\w\s+\S+, ")  # "Norvik (Norway)" or "Ines Varga, PhD", but not "Varga, Ines"
+_REMARK = re.compile(r"\w\s+\(|\w\s+\S+, ")  # "Norvik (Norway)" or "Ines Varga, CEO", but not "Varga, Ines"
 # White space, and the control characters that could steer a terminal or turn a line round.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
