@@ -11,11 +11,12 @@ from torch import Tensor, nn
 from slotfill.core.names import name_words
 from slotfill.core.passages import NAME_TAGS, MentionKind, Passage
 from slotfill.core.records import Query
-from slotfill.neural.encoder import WIDTH, Dense, Dropout, Encoder, Packing, feature_embedding
+from slotfill.neural.encoder import HEADS, WIDTH, Dense, Dropout, Encoder, Packing, feature_embedding
 from slotfill.neural.pieces import Pieces, joined, on_device
 
 _KINDS = (None, "exact", *get_args(MentionKind))
 _DISTANCES = np.array([-40, -24, -14, -8, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 15, 25, 41])
+KINDS, DISTANCES = 2 * len(_KINDS), 2 * len(_DISTANCES) + 2  # the values of a view's first two rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +45,14 @@ def view_features(query: Query, passage: Passage) -> np.ndarray:
 
 
 class Tagger(nn.Module):
-    def __init__(self, slots: Sequence[str], layers: int = 12, shared: int = 6) -> None:
+    def __init__(self, slots: Sequence[str], layers: int = 12, shared: int = 6, heads: int = HEADS) -> None:
         super().__init__()
-        self.slots, self.shared = list(slots), shared
-        self.encoder = Encoder(layers)
-        self.kinds = feature_embedding(2 * len(_KINDS), 0.15)
-        self.distances = feature_embedding(2 * len(_DISTANCES) + 2, 0.03)
+        self.slots, self.shared, self.heads = list(slots), shared, heads
+        self.encoder = Encoder(layers, heads)
+        self.kinds = feature_embedding(KINDS, 0.15)
+        self.distances = feature_embedding(DISTANCES, 0.03)
         self.names = feature_embedding(NAME_TAGS, 0.03)
-        self.late_kinds = feature_embedding(2 * len(_KINDS), 0.05)
+        self.late_kinds = feature_embedding(KINDS, 0.05)
         self.dropout = Dropout()
         self.window = Dense(3 * WIDTH, WIDTH, gelu=True)
         self.score = nn.Linear(WIDTH, len(slots))
@@ -60,7 +61,7 @@ class Tagger(nn.Module):
 
     @property
     def config(self) -> dict[str, object]:
-        return {"slots": self.slots, "layers": len(self.encoder.blocks), "shared": self.shared}
+        return {"slots": self.slots, "layers": len(self.encoder.blocks), "shared": self.shared, "heads": self.heads}
 
     def drop_blocks(self, indexes: Collection[int]) -> None:
         self.encoder.blocks = nn.ModuleList(b for index, b in enumerate(self.encoder.blocks) if index not in indexes)

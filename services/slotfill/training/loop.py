@@ -20,6 +20,7 @@ from slotfill.neural.runtime import by_length, has_bfloat16
 Item = TypeVar("Item")
 
 CHECKPOINT_SECONDS = 120
+SHOWN_STEPS = 50  # whose mean loss the progress bar shows
 WARM_UP = 0.04  # share of the steps
 
 
@@ -52,7 +53,7 @@ def fit(
     with tqdm(
         total=len(batches), initial=done, desc=checkpoint.stem, unit="step", mininterval=2, smoothing=0.02
     ) as bar:
-        mean_loss = None
+        losses = []
         for step in range(done, len(batches)):
             chance = random.Random(f"{schedule.seed}/{step}")
             torch.manual_seed(chance.getrandbits(32))
@@ -65,8 +66,10 @@ def fit(
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             optimiser.step()
             optimiser.zero_grad()
-            mean_loss = loss.item() if mean_loss is None else 0.99 * mean_loss + 0.01 * loss.item()
-            bar.set_postfix(loss=f"{mean_loss:.4f}", refresh=False)
+            losses.append(loss.detach())
+            if len(losses) == SHOWN_STEPS:  # reading a loss waits for the GPU
+                bar.set_postfix(loss=f"{torch.stack(losses).mean():.4f}", refresh=False)
+                losses.clear()
             bar.update()
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
                 _save(checkpoint, run, step + 1, network, optimiser)

@@ -14,7 +14,7 @@ from slotfill.core.settings import SHIPPED_MODELS
 from slotfill.neural.pieces import SHAPES, Pieces, joined, on_device
 from slotfill.neural.runtime import BATCH_PIECES, has_bfloat16
 
-WIDTH, HEADS, POSITIONS = 384, 12, 512
+WIDTH, HEADS, POSITIONS = 384, 12, 512  # as in MiniLM
 LANES = 32  # attention is several times quicker over whole vector registers
 
 
@@ -81,8 +81,9 @@ def _is_fused(device: torch.device, dtype: torch.dtype) -> bool:
 
 
 class Block(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, heads: int) -> None:
         super().__init__()
+        self.heads = heads
         self.project = Dense(WIDTH, 3 * WIDTH)
         self.mix = Dense(WIDTH, WIDTH)
         self.mix_norm = nn.LayerNorm(WIDTH, eps=1e-12)
@@ -93,9 +94,9 @@ class Block(nn.Module):
 
     def forward(self, states: Tensor, packing: Packing) -> Tensor:
         padded = self.project(states).index_select(0, packing.padded_rows)
-        queries, keys, values = padded.view(*packing.shape, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
+        queries, keys, values = padded.view(*packing.shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         # Spelt out: on a CPU, torch's fused attention is slower at these lengths, five times so in training.
-        scores = queries @ keys.contiguous().mul_((WIDTH // HEADS) ** -0.5).transpose(2, 3)
+        scores = queries @ keys.contiguous().mul_((WIDTH // self.heads) ** -0.5).transpose(2, 3)
         attended = scores.add_(packing.mask.to(scores.dtype)).softmax(-1) @ values
         attended = attended.transpose(1, 2).reshape(-1, WIDTH).index_select(0, packing.real_rows)
         states = self.mix_norm(states + self.dropout(self.mix(attended)))
@@ -115,13 +116,13 @@ def feature_embedding(size: int, deviation: float) -> nn.Embedding:
 
 
 class Encoder(nn.Module):
-    def __init__(self, layers: int) -> None:
+    def __init__(self, layers: int, heads: int = HEADS) -> None:
         super().__init__()
         self.positions = feature_embedding(POSITIONS, 0.02)
         self.shapes = feature_embedding(SHAPES, 0.01)
         self.norm = nn.LayerNorm(WIDTH, eps=1e-12)
         self.dropout = Dropout()
-        self.blocks = nn.ModuleList(Block() for _ in range(layers))
+        self.blocks = nn.ModuleList(Block(heads) for _ in range(layers))
 
     def forward(self, sequences: Sequence[Pieces], layers: int | None = None) -> tuple[Tensor, Packing]:
         """A row for each piece of each sequence, after all the blocks or the first `layers` of them."""
