@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Any
 
 from slotfill.formats import limits
-from slotfill.formats.sources import NOT_UTF8, SURROGATE, Source, Unreadable
+from slotfill.formats.sources import NOT_UTF8, Source, Unreadable, has_surrogate
 
 HEADER_WITHIN = 50  # rows
 WHOLE_LINE = "\x1f"  # a delimiter for a table of one column, whose cells may hold bare commas
@@ -74,7 +74,7 @@ def json_rows(source: Source, columns: Columns) -> Iterator[Row]:
             yield Row(place, {}, limits.too_long())
             while line and not line.endswith("\n"):
                 line = next(lines, "")
-        elif not line.isascii() and SURROGATE.search(line):
+        elif has_surrogate(line):
             if number == 1 and "\0" in line:
                 raise Unreadable(NOT_UTF8)
             yield Row(place, {}, NOT_UTF8)
@@ -167,7 +167,7 @@ def table_rows(table: Iterable[Cells], columns: Columns) -> Iterator[Row]:
             yield Row(place, {}, UNCLOSED)
         elif any(str(cell).strip() for cell in cells[len(header) :]):
             yield Row(place, {}, "has more cells than the header; put quotation marks round a cell that has a comma")
-        elif any(isinstance(cell, str) and not cell.isascii() and SURROGATE.search(cell) for cell in cells):
+        elif any(isinstance(cell, str) and has_surrogate(cell) for cell in cells):
             yield Row(place, {}, NOT_UTF8)
         elif cells != header:
             yield Row(place, {column: cells[index] for column, index in positions.items() if index < len(cells)})

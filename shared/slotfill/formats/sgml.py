@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from slotfill.core.records import Document, Skipped
 from slotfill.formats import limits
 from slotfill.formats.dates import iso_date
-from slotfill.formats.sources import NOT_UTF8, SURROGATE, Source, tidy
+from slotfill.formats.sources import NOT_UTF8, Source, has_surrogate, tidy
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[^<>]*>\s*){0,3}<doc[\s>]", re.I)  # perhaps within a root element
 _EDGE = re.compile(r"(<doc(?=[\s>])|</doc\s*>)", re.I)
@@ -40,7 +40,7 @@ def read_sgml(source: Source) -> Iterator[Document | Skipped]:
                 raw = "".join(parts)
                 if not opened:
                     yield Skipped(source.at(f"line {number}"), "closes a <DOC> that was never opened")
-                elif not raw.isascii() and SURROGATE.search(raw):
+                elif has_surrogate(raw):
                     yield Skipped(source.at(f"line {opened}"), NOT_UTF8)
                 else:
                     yield _document(raw, f"{source.name}#{count}")

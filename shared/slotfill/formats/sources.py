@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # or Python prints its warning, which names no file
 
 HEAD_BYTES = 1 << 18
-SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 NOT_UTF8 = "is not UTF-8 text; save the file as UTF-8"
 
 
@@ -128,7 +128,17 @@ def required_file(path: Path) -> Iterator[Source]:
 
 def well_formed(text: str) -> str:
     """With U+FFFD for each half of a surrogate pair, which no file or index can hold. Offsets stay."""
-    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
+    return _SURROGATE.sub("\ufffd", text) if has_surrogate(text) else text
+
+
+def has_surrogate(text: str) -> bool:
+    """Found by encoding the text, which is several times faster than searching it."""
+    try:
+        if not text.isascii():
+            text.encode("utf-16")
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def tidy(text: str) -> str:
