@@ -23,6 +23,7 @@ def test_terms_are_the_words_of_names(text):
         ("AT&T", "at and t"),
         ("Bjørn Müller-\r\nLÜDENSCHEIDT", "bjorn muller ludenscheidt"),
         ("Norvik™ boats", "norvik boats"),
+        ("Ö" * 30 + "—Ørsted’s Москва", "o" * 30 + " orsted s москва"),
     ],
 )
 def test_terms(text, words):
