@@ -145,6 +145,23 @@ def test_the_last_document_of_an_id_stays_across_batches(tmp_path):
     assert (retrieval.count(), retrieval.fetch(latest)) == (200, list(latest.values()))
 
 
+def test_shorter_batches_and_ids_keep_nothing_of_earlier_ones(tmp_path):
+    documents = copies("Ines Varga", 2 * BATCH_DOCUMENTS, "a long id ") + copies("Ines Varga", 3, "")
+    retrieval = indexed(tmp_path, documents)
+    assert retrieval.search(VARGA, Options()).keys == tuple(document.id for document in documents)
+    assert retrieval.fetch(document.id for document in documents) == documents
+
+
+def test_the_lengths_that_rank_documents_outlast_flushes_and_merges(tmp_path):
+    lengths = [7 * n % 30 for n in range(30)]
+    with Writer(tmp_path) as writer:
+        for length in lengths:
+            writer.add(Document(str(length), "Ines Varga" + " sails" * length))
+            writer.count()  # flushes a segment
+    assert len(list(tmp_path.glob("*.si"))) < len(lengths)
+    assert Retrieval(tmp_path).search(VARGA, Options()).keys == tuple(map(str, sorted(lengths)))
+
+
 def test_an_interrupted_writer_leaves_the_index_whole(tmp_path):
     retrieval = indexed(tmp_path, [Document("a", "Ines Varga")])
     with pytest.raises(KeyboardInterrupt), Writer(tmp_path) as writer:

@@ -1,7 +1,7 @@
 """Writes an index. Nothing shows until the commit, so an interrupted run leaves the earlier index whole."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -18,6 +18,7 @@ from slotfill.retrieval.queries import exactly
 from slotfill.retrieval.terms import document_terms
 
 BUFFER_MB = 64.0
+UNLIMITED_MB = 1e9
 LONGEST_KEY = 32_766  # Lucene's limit on a term
 BATCH_DOCUMENTS = 128
 BATCH_CHARACTERS = 1_000_000
@@ -29,6 +30,12 @@ def _lucenes_thread() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, "slotfill-index")
 
 
+def _with_norms_in_memory(directory: Any) -> Any:
+    """Until the commit, at a byte a document. Flushes and merges read them again for each term, 1 KB to a file call."""
+    cached = lucene("store.NRTCachingDirectory")(directory, UNLIMITED_MB, UNLIMITED_MB)
+    return lucene("store.FileSwitchDirectory")(java("java.util.Collections").singleton("nvd"), cached, directory, False)
+
+
 class Writer:
     """A context manager that commits if its block ends well. `note` is text that is stored with the commit."""
 
@@ -36,7 +43,6 @@ class Writer:
         self._index = index
         self._batch: dict[str, tuple[Document, str]] = {}
         self._characters = 0
-        self._forms: list[list[_Form]] = [[], []]  # one set is filled while Lucene reads the other
         self._sent: Future[Any] | None = None
         self.note = ""
 
@@ -50,7 +56,8 @@ class Writer:
             config = lucene("index.IndexWriterConfig")(lucene("analysis.core.WhitespaceAnalyzer")())
             config.setRAMBufferSizeMB(BUFFER_MB)
             config.setUseCompoundFile(False)
-            self._writer = lucene("index.IndexWriter")(directory, config)
+            self._trays = [_Tray(), _Tray()]  # one is filled while Lucene reads the other
+            self._writer = lucene("index.IndexWriter")(_with_norms_in_memory(directory), config)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
@@ -98,21 +105,13 @@ class Writer:
 
     def _send(self) -> None:
         """Hands the batch to Lucene, which works on it while Python reads the next."""
-        forms = self._forms[0]
-        forms += [_Form() for _ in range(len(self._batch) - len(forms))]
-        keys, documents = java("java.util.ArrayList")(), java("java.util.ArrayList")()
-        for form, (document, source) in zip(forms, self._batch.values()):
-            keys.add(form.fill(document, source))
-            documents.add(form.fields)
-        replaced = lucene("search.TermInSetQuery")(layout.KEY, keys)
-        self._wait()
+        replaced, documents = self._trays[0].fill(self._batch.values())
+        earlier = self._sent
         self._sent = _lucenes_thread().submit(lambda: self._writer.updateDocuments(replaced, documents))
         self._batch, self._characters = {}, 0
-        self._forms.reverse()
-
-    def _wait(self) -> None:
-        if self._sent:
-            self._sent.result()
+        self._trays.reverse()
+        if earlier:  # only now, so that Lucene goes from one batch straight to the next
+            earlier.result()
 
     @contextmanager
     def _settled(self) -> Iterator[Any]:
@@ -120,7 +119,8 @@ class Writer:
         with calling_java(self._index):
             if self._batch:
                 self._send()
-            self._wait()
+            if self._sent:
+                self._sent.result()
             yield self._writer
 
     def _prepare_folder(self) -> None:
@@ -134,28 +134,47 @@ class Writer:
             raise InputError(f"{index} holds files that are not an index. Name a new or empty folder.")
 
 
+class _Tray:
+    """The forms of one batch, in lists that stay in Java."""
+
+    def __init__(self) -> None:
+        self._forms: list[_Form] = []
+        self._keys, self._documents = java("java.util.ArrayList")(), java("java.util.ArrayList")()
+
+    def fill(self, batch: Collection[tuple[Document, str]]) -> tuple[Any, Any]:
+        """Returns a query for the documents that the batch replaces, and its own documents."""
+        while len(self._forms) < len(batch):
+            self._forms.append(form := _Form())
+            self._keys.add(form.key)
+            self._documents.add(form.fields)
+        for form, (document, source) in zip(self._forms, batch):
+            form.fill(document, source)
+        keys, documents = (items.subList(0, len(batch)) for items in (self._keys, self._documents))
+        return lucene("search.TermInSetQuery")(layout.KEY, keys), documents
+
+
 class _Form:
     """A Lucene document that is filled in again and again, which saves most crossings into Java."""
 
     def __init__(self) -> None:
-        unstored, empty = lucene("document.Field$Store").NO, lucene("util.BytesRef")()
-        self._key, self._date, self._source = (
-            lucene("document.StringField")(name, "", unstored) for name in (layout.KEY, layout.DATE, layout.SOURCE)
+        unstored = lucene("document.Field$Store").NO
+        self._key = lucene("util.BytesRefBuilder")()
+        self.key = self._key.get()  # a view of the builder's bytes, so all that hold it change together
+        key = lucene("document.StringField")(layout.KEY, self.key, unstored)
+        listed = lucene("document.BinaryDocValuesField")(layout.KEY, self.key)
+        self._date, self._source = (
+            lucene("document.StringField")(name, "", unstored) for name in (layout.DATE, layout.SOURCE)
         )
-        self._listed = lucene("document.BinaryDocValuesField")(layout.KEY, empty)
         self._terms = lucene("document.TextField")(layout.TERMS, "", unstored)
-        self._stored = lucene("document.StoredField")(layout.STORED, empty)
+        self._stored = lucene("document.StoredField")(layout.STORED, lucene("util.BytesRef")())
         self.fields = lucene("document.Document")()
-        for field in self._key, self._listed, self._date, self._source, self._terms, self._stored:
+        for field in key, listed, self._date, self._source, self._terms, self._stored:
             self.fields.add(field)
 
-    def fill(self, document: Document, source: str) -> Any:
-        """Returns the document's key as a term's bytes."""
-        key = layout.escape(document.id)
-        self._key.setStringValue(key)
-        self._listed.setBytesValue(key.encode(), pass_by_reference=False)
+    def fill(self, document: Document, source: str) -> None:
+        key = layout.escape(document.id).encode()
+        self._key.copyBytes(key, 0, len(key), pass_by_reference=False)
         self._date.setStringValue(document.date or "")
         self._source.setStringValue(layout.escape(source))
         self._terms.setStringValue("" if document.newsgroup else document_terms(document))  # kept, but never found
         self._stored.setBytesValue(layout.pack(document), pass_by_reference=False)
-        return self._listed.binaryValue()
