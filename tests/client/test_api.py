@@ -1,4 +1,5 @@
 import datetime
+import gc
 import re
 from pathlib import Path
 
@@ -51,6 +52,16 @@ def test_texts_in_memory_get_ids(texts, doc):
     with SlotFiller(texts=texts, settings=EXACT) as filler:
         assert filler.document(doc) == Document(doc, "Ann Roe left.")
         assert filler.fill(["Ann Roe"], type="person")[0].named == 1
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_the_garbage_collector_is_left_as_it_was(is_enabled):
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        fill([Query("q", "Ann Roe", "PER")], texts=["Ann Roe is a judge."])
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()
 
 
 def test_options_reach_the_stages(story_index):

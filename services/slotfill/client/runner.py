@@ -1,8 +1,10 @@
 """The embedded runner: the four stages in one process, with documents streaming through them in chunks."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -72,7 +74,7 @@ class Runner:
         """Each query's answer, in order, as soon as it is ready."""
         self.warm_up(options)
         for chunk in _chunks(retrieval, queries, options):
-            with self._turn:
+            with self._turn, _uncollected():
                 self._read(chunk, options)
             for job in chunk.last_of:
                 yield self._validate(job, options)
@@ -100,6 +102,18 @@ class Runner:
         except Exception as error:
             return Answer(job.query, matched=job.hits.matched, skipped=tuple(job.skipped), error=_reason(error))
         return answer_of(job.query, job.hits, readings, profile, job.skipped)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Pauses the cycle collector: a chunk's many records would set off futile passes over all of torch's objects."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _chunks(retrieval: Retrieval, queries: Iterable[Query], options: Options) -> Iterator[Chunk]:
