@@ -24,13 +24,13 @@ _LOWER_CASE_WORD = re.compile(r"\b(?!the\b)[a-z]+\b")
 
 
 def searchable(text: str) -> str:
-    """Folded, and with plain apostrophes: a pattern that lists a curly one takes ten times as long to compile."""
-    return fold(text).replace("’", "'")
+    """Folded, and with dots for apostrophes: a word of a name may have either between its letters."""
+    return fold(text).replace("’", ".").replace("'", ".")
 
 
 @lru_cache(maxsize=1024)
-def _name_patterns(query: Query) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For searchable text: where a short form of the name may stand, if capitalised, and where the whole name does."""
+def _short_forms(query: Query) -> set[Words]:
+    """The phrases that may stand for the name, if capitalised."""
     keys: set[Words] = set()
     for name in query.names:
         if query.type == "PER":
@@ -40,26 +40,34 @@ def _name_patterns(query: Query) -> tuple[re.Pattern[str], re.Pattern[str]]:
             words = organisation_name(name)
             opening = words if words[1:2] == ("of",) else words[: 2 if _COMMON.intersection(words[:1]) else 1]
             keys |= {opening, ("the", *words[-1:]), *((short,) for short in acronyms(name))}
-    return _any_of(keys), _any_of(map(organisation_name, query.names))
+    return keys
 
 
-def _any_of(phrases: Iterable[Words]) -> re.Pattern[str]:
-    def spelt(word: str) -> str:
-        return "(?:and|&)" if word == "and" else "[.']?".join(map(re.escape, word))
+@lru_cache(maxsize=4096)
+def _pattern(phrase: Words) -> re.Pattern[str]:
+    spelling = r"[\W_]*".join("(?:and|&)" if word == "and" else r"\.?".join(word) for word in phrase)
+    return re.compile(rf"(?<![^\W_]){spelling}(?![^\W_])")
 
-    spellings = (r"[\W_]*".join(map(spelt, phrase)) for phrase in sorted(phrases) if any(phrase))
-    return re.compile(rf"(?<![^\W_])(?:{'|'.join(spellings) or '(?!)'})(?![^\W_])")
+
+def _holding(phrases: Iterable[Words], texts: Mapping[int, str]) -> set[int]:
+    """Which searchable texts hold any of the phrases. A pattern is slow to compile, so its words are sought first."""
+    found: set[int] = set()
+    undotted = {index: text.replace(".", "") for index, text in texts.items()}
+    for phrase in filter(any, phrases):
+        likely: Iterable[int] = undotted.keys() - found
+        for word in set(phrase) - {"and"}:
+            likely = [index for index in likely if word in undotted[index]]
+        found.update(index for index in likely if _pattern(phrase).search(texts[index]))
+    return found
 
 
 def bearing_sentences(query: Query, texts: Sequence[str], folded: Sequence[str]) -> list[int]:
     """Those that may name the entity, their neighbours, and those that may go on about it."""
-    short, whole = _name_patterns(query)
-    seeds = [
-        index
-        for index, text in enumerate(folded)
-        if whole.search(text)
-        or (short.search(text) and short.search(searchable(_LOWER_CASE_WORD.sub("", texts[index]))))
-    ]
+    short, every = _short_forms(query), dict(enumerate(folded))
+    capitals = {index: searchable(_LOWER_CASE_WORD.sub("", texts[index])) for index in _holding(short, every)}
+    named = _holding(short, capitals)
+    others = {index: text for index, text in every.items() if index not in named}
+    seeds = sorted(named | _holding(map(organisation_name, query.names), others))
     is_topic = seeds[:1] == [0]
     chosen = set(range(LEAD if is_topic else seeds[0] if seeds and seeds[0] < OPENING else 0))
     for seed, next_seed in zip(seeds, [*seeds[1:], len(folded)]):

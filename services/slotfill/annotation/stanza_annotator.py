@@ -10,11 +10,10 @@ from cachetools import LRUCache
 from slotfill.annotation.anchors import anchored
 from slotfill.annotation.protocol import Analysis
 from slotfill.annotation.recogniser import names_of
-from slotfill.annotation.selection import bearing_sentences, introductions
+from slotfill.annotation.selection import bearing_sentences, introductions, searchable
 from slotfill.annotation.stanza_chains import chains_of, stanza_document
 from slotfill.annotation.stanza_pipeline import load_pipeline, model_folder
 from slotfill.annotation.stanza_sentences import tokenised
-from slotfill.core.names import fold
 from slotfill.core.passages import TAGGED_TYPES, NameType, Sentence, name_tag
 from slotfill.core.records import Document, Query
 from slotfill.core.settings import Settings
@@ -69,7 +68,7 @@ class Stanza:
                 named[index] = replace(sentences[index], names=names_of(_tag(token.ner) for token in tagged.tokens))
             return {index: named[index] for index in indexes}
 
-        near = with_names(bearing_sentences(query, texts, list(map(fold, texts))))
+        near = with_names(bearing_sentences(query, texts, list(map(searchable, texts))))
         read = sorted((near | with_names(introductions(near, texts))).items())
         chosen = tuple(anchored(sentence, query) for _, sentence in read)
         return Analysis(chosen, chains_of(self._pipeline, chosen, query))
