@@ -1,7 +1,7 @@
 """Pronouns and descriptions such as "the company": the phrases that may refer back to an entity."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from slotfill.annotation.lexicon import HE, IT, ORGANISATION_NOUNS, SHE, SPEAKER, THEY, WE, is_person_noun
 from slotfill.core.names import word_set
@@ -9,6 +9,7 @@ from slotfill.core.passages import Sentence, name_tag
 from slotfill.core.records import EntityType
 
 _PRONOUNS: dict[str, EntityType] = {**dict.fromkeys(HE | SHE | SPEAKER, "PER"), **dict.fromkeys(IT | THEY | WE, "ORG")}
+_OPENERS = word_set("the this").union(_PRONOUNS)
 _PHRASE_ENDS = word_set("of in on at for to and or with by from as that which who is was has had said the a an")
 _LONGEST_DESCRIPTION = 7
 _LAST_ENTITY_TAG = name_tag("ORG", goes_on=True)  # people and organisations come first
@@ -26,15 +27,18 @@ class Anaphor:
         return self.word in _PRONOUNS
 
 
-def anaphors(sentence: Sentence) -> Iterator[Anaphor]:
-    words, named = [word.lower() for word in sentence.words], sentence.name_tags()
+@lru_cache(maxsize=4096)  # coreference asks first, then the search for possible mentions
+def anaphors(sentence: Sentence) -> tuple[Anaphor, ...]:
+    found = []
+    words, named = list(map(str.lower, sentence.words)), sentence.name_tags()
     for index, word in enumerate(words):
-        if named[index] or sentence.words[index] in ("US", "IT", "i"):
+        if word not in _OPENERS or named[index] or sentence.words[index] in ("US", "IT", "i"):
             continue
         if word in _PRONOUNS:
-            yield Anaphor(index, index + 1, word, _PRONOUNS[word])
-        elif word in ("the", "this") and (description := _description(words, named, index)):
-            yield description
+            found.append(Anaphor(index, index + 1, word, _PRONOUNS[word]))
+        elif description := _description(words, named, index):
+            found.append(description)
+    return tuple(found)
 
 
 def _description(words: list[str], named: list[int], first: int) -> Anaphor | None:

@@ -1,10 +1,13 @@
 """Finds the query's own name in a sentence, whatever the recogniser made of it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
+from itertools import accumulate, chain
 
-from slotfill.core.names import GENERATIONS, LEGAL_FORMS, is_variant, name_words, organisation_name
+from slotfill.core.names import GENERATIONS, LEGAL_FORMS, Words, is_variant, name_words, organisation_name
 from slotfill.core.passages import Name, Sentence
 from slotfill.core.places import level_of
 from slotfill.core.records import EntityType, Query
@@ -24,8 +27,11 @@ _NATIONALITY_ENDINGS = ("ian", "can", "ish", "ese", "french", "dutch", "german",
 
 def anchored(sentence: Sentence, query: Query) -> Sentence:
     """The sentence with each spelling of the query's name as a name of its own, unless it is part of another name."""
+    spans = *_obituary_forms(sentence, query), *_occurrences(sentence, query)
+    if not spans:
+        return sentence
     names = list(sentence.names)
-    for first, stop in (*_obituary_forms(sentence, query), *_occurrences(sentence, query)):
+    for first, stop in spans:
         overlapping = [name for name in names if name.first < stop and first < name.stop]
         whole = Name(
             min([first, *(n.first for n in overlapping)]), max([stop, *(n.stop for n in overlapping)]), query.type
@@ -46,16 +52,25 @@ def names_query(sentence: Sentence, name: Name, query: Query) -> bool:
     return any(name_words(text) == name_words(wanted) or is_variant(text, wanted, query.type) for wanted in query.names)
 
 
-def _occurrences(sentence: Sentence, query: Query) -> Iterator[tuple[int, int]]:
+@lru_cache(maxsize=1024)
+def _forms(query: Query) -> list[tuple[Words, str]]:
+    """The words to look for, each with the name that they stand for."""
     forms = {name_words(name): name for name in query.names}
     if query.type == "ORG":
         forms = {organisation_name(name): name for name in query.names} | forms
-    flat = [(word, index) for index, token in enumerate(sentence.words) for word in name_words(token)]
-    words = tuple(word for word, _ in flat)
-    for form, name in forms.items():
-        for at in (at for at, word in enumerate(words) if form and word == form[0]):
-            if words[at : at + len(form)] == form:
-                first, stop = flat[at][1], flat[at + len(form) - 1][1] + 1
+    return [(form, name) for form, name in forms.items() if form]
+
+
+def _occurrences(sentence: Sentence, query: Query) -> Iterator[tuple[int, int]]:
+    tokens = list(map(name_words, sentence.words))
+    words = tuple(chain.from_iterable(tokens))
+    for form, name in _forms(query):
+        if form[0] not in words:
+            continue
+        ends = list(accumulate(map(len, tokens)))  # of each token, in `words`
+        for at, word in enumerate(words):
+            if word == form[0] and words[at : at + len(form)] == form:
+                first, stop = bisect_right(ends, at), bisect_right(ends, at + len(form) - 1) + 1
                 if _is_written_as_name(sentence.clean(first, stop), name, len(form), query.type):
                     yield first, stop
 

@@ -112,4 +112,5 @@ class Builtin:
 
 
 def _placed(sentence: Sentence, start: int, document: Document) -> Sentence:
-    return replace(sentence, start=start, text=document.text[start : start + len(sentence.text)])
+    text = document.text[start : start + len(sentence.text)]
+    return Sentence(start, text, sentence.words, sentence.starts, sentence.ends, sentence.names)

@@ -71,9 +71,9 @@ class Discourse:
         self._latest[chain] = mention, self._latest.get(chain, (mention, 0))[1] + 1
 
     def _antecedent(self, anaphor: Anaphor, mention: Mention) -> Chain | None:
-        if anaphor.word in HE | SHE:
+        if anaphor.word in HE or anaphor.word in SHE:
             return self._person(anaphor, mention)
-        if anaphor.word in SPEAKER | WE:
+        if anaphor.word in SPEAKER or anaphor.word in WE:
             if mention.sentence not in self._quotation_ends:
                 return self._topic if self._topic and _agrees(anaphor, self._topic) else None
             for index in (mention.sentence, self._quotation_ends[mention.sentence]):

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise, starmap
 
 from slotfill.annotation.coreference import HEADER
@@ -41,7 +40,7 @@ def passages_of(query: Query, analysis: Analysis, mentions: Sequence[Mention]) -
     passages = (
         Passage(
             tuple(sentences[index] for index in run),
-            tuple(replace(mention, sentence=at) for at, index in enumerate(run) for mention in by_sentence[index]),
+            tuple(Mention(at, m.first, m.stop, m.kind) for at, index in enumerate(run) for m in by_sentence[index]),
         )
         for run in runs
     )
@@ -94,6 +93,7 @@ def fullest_names(analysis: Analysis) -> dict[str, Quote]:
 
 def keywords_of(query: Query, passages: Sequence[Passage]) -> tuple[str, ...]:
     """The commonest words of the passages, the entity's name apart."""
-    counts = Counter(word for passage in passages for s in passage.sentences for word in s.words if word[1:].isalnum())
-    words = dict.fromkeys(fold(word) for word, _ in counts.most_common(KEYWORDS))
-    return tuple(word for word in words if word not in name_words(query.name))
+    counts = Counter([word for passage in passages for sentence in passage.sentences for word in sentence.words])
+    commonest = sorted([word for word in counts if word[1:].isalnum()], key=counts.__getitem__, reverse=True)
+    own = name_words(query.name)
+    return tuple([word for word in dict.fromkeys(map(fold, commonest[:KEYWORDS])) if word not in own])

@@ -70,8 +70,10 @@ def _kind(sentence: Sentence, index: int) -> str:
     word = sentence.words[index]
     if word.lower() in _CUES:
         return word.lower()
-    if word.lower() in PREPOSITIONS | SAYING:
-        return "preposition" if word.lower() in PREPOSITIONS else "saying"
+    if word.lower() in PREPOSITIONS:
+        return "preposition"
+    if word.lower() in SAYING:
+        return "saying"
     if word.endswith("ed") or word in ("is", "was", "has", "had", "would", "will"):
         return "verb"
     return "word" if word.islower() else "capital" if word[0].isupper() else "mark"

@@ -42,13 +42,14 @@ _INLINE_TAGS = {"a", "b", "i", "em", "strong", "img"}
 def _token_pattern(letter: str, ampersand: str) -> re.Pattern[str]:
     abbreviations = "|".join(sorted(_ABBREVIATIONS))
     return re.compile(
-        rf"""(?:https?://|www\.)[^\s<>"]*[\w/]
+        rf"""(?=\S) (?: [A-Za-z]+(?=[ ,])  # short cuts for spaces and for most words
+        | (?:https?://|www\.)[^\s<>"]*[\w/]
         | (?=[\w-]{{1,63}}\.[a-z]) (?:[\w-]{{1,63}}\.){{1,4}} (?:com|org|net|edu|gov|io|info|co\.\w\w|org\.\w\w)\b
         | (?=\w{{1,6}}\.) (?: (?:[A-Za-z][a-z]?\.){{2,6}}(?!\w) | [A-Z]\.(?!\s*$) | (?:{abbreviations})\. )
         | \d+(?:[.,:]\d+)+
         | ['’](?:[sS]|re|ve|ll|d|m)\b | n['’]t\b | [A-Za-z]{{1,6}}(?=n['’]t\b)
         | {letter}+ (?: (?:{ampersand}|['’](?!(?:[sS]|re|ve|ll|d|m)\b)) {letter}+ )*
-        | {ampersand} | &\#?\w{{1,8}}; | -- | \.\.\. | [^\s\ufeff\u200b]""",
+        | {ampersand} | &\#?\w{{1,8}}; | -- | \.\.\. | [^\s\ufeff\u200b] )""",
         re.X,
     )
 
@@ -126,5 +127,5 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def tokenise(text: str, markup: bool = False) -> Sentence:
     """One sentence of `readable` text as tokens."""
     tokens = list((_MARKUP_TOKEN if markup else _PLAIN_TOKEN).finditer(text))
-    words = tuple((html.unescape(token[0]) or token[0]) if markup else token[0] for token in tokens)
-    return Sentence(0, text, words, tuple(token.start() for token in tokens), tuple(token.end() for token in tokens))
+    words = tuple([(html.unescape(token[0]) or token[0]) if markup else token[0] for token in tokens])
+    return Sentence(0, text, words, tuple(map(re.Match.start, tokens)), tuple(map(re.Match.end, tokens)))
