@@ -1,7 +1,9 @@
 """The default classifier: one pass of the tagger answers every slot."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import ClassVar
 
 import numpy as np
@@ -53,16 +55,16 @@ class Transformer:
 
     def _candidates(self, query: Query, passage: Passage, scores: np.ndarray, links: np.ndarray) -> Iterator[Candidate]:
         """Linked words make a span, which scores the mean of its words."""
-        openings = np.cumsum([0, *(len(sentence.words) for sentence in passage.sentences)])
+        openings = [0, *accumulate(len(sentence.words) for sentence in passage.sentences)]
         # Two words that both look like one slot's fill need less of a link.
-        alike = np.minimum(scores, np.roll(scores, 1, axis=0)).max(1)
-        breaks = links < LEAST_LINK - ALIKE * alike
-        breaks[openings[:-1]] = True
-        firsts = np.flatnonzero(breaks)
-        sizes = np.diff(firsts, append=len(links))
-        means = np.add.reduceat(scores, firsts) / sizes[:, None]
-        for span, slot in np.argwhere(means >= LEAST_SCORE).tolist():
+        breaks = np.ones(len(links) + 1, bool)
+        breaks[1:-1] = links[1:] < LEAST_LINK - ALIKE * np.minimum(scores[1:], scores[:-1]).max(1)
+        breaks[openings] = True
+        cuts = np.flatnonzero(breaks)
+        means = np.add.reduceat(scores, cuts[:-1]) / np.diff(cuts)[:, None]
+        for at in np.flatnonzero(means >= LEAST_SCORE).tolist():
+            span, slot = divmod(at, len(self.slots))
             if self.slots[slot].startswith(query.type.lower()):
-                sentence = int(np.searchsorted(openings, firsts[span], "right")) - 1
-                first = int(firsts[span] - openings[sentence])
-                yield Candidate(self.slots[slot], sentence, first, first + int(sizes[span]), float(means[span, slot]))
+                sentence = bisect_right(openings, cuts[span]) - 1
+                first, stop = (cuts[span : span + 2] - openings[sentence]).tolist()
+                yield Candidate(self.slots[slot], sentence, first, stop, float(means[span, slot]))

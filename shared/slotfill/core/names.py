@@ -57,6 +57,8 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=100_000)
 def name_words(name: str) -> Words:
     """A name's folded words, without punctuation: "U.S. O'Hare & Co." is us, ohare, and, co."""
+    if name.isascii() and name.isalnum():
+        return (name.lower(),)
     return tuple("and" if word == "&" else word for word in _WORD.findall(_DOTTED.sub("", fold(name))))
 
 

@@ -44,13 +44,16 @@ class Sentence:
 
     def spaced(self, index: int) -> bool:
         """Whether white space parts a word from the one before. A line wrapped at a word's hyphen does not."""
-        gap = self.text[self.ends[index - 1] : self.starts[index]]
-        hyphenated = index > 1 and self.words[index - 1] == "-" and self.starts[index - 1] == self.ends[index - 2]
-        return bool(gap) and not (hyphenated and "\n" in gap)
+        start, end = self.ends[index - 1], self.starts[index]
+        hyphenated = self.words[index - 1] == "-" and index > 1 and self.starts[index - 1] == self.ends[index - 2]
+        return start < end and not (hyphenated and "\n" in self.text[start:end])
 
     def clean(self, first: int, stop: int) -> str:
         """A span of tokens with markup decoded and white space collapsed."""
-        return "".join(" " * (index > first and self.spaced(index)) + self.words[index] for index in range(first, stop))
+        text = self.words[first] if first < stop else ""
+        for index in range(first + 1, stop):
+            text += " " * self.spaced(index) + self.words[index]
+        return text
 
     def offsets(self, first: int, stop: int) -> tuple[int, int]:
         """Where a span of tokens lies in the document."""

@@ -18,6 +18,7 @@ MOST_PIECES = 5  # of one word: the rest say little and cost time
 CASES = 6
 SHAPES = 2 + 3 * CASES  # a marker, a later piece, or a word's case by how it joins the word before
 _SPACED, _GLUED, _FIRST = 2, 2 + CASES, 2 + 2 * CASES
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 @cache
@@ -38,10 +39,18 @@ def letter_case(word: str) -> int:
     return 3 if word[0].isalpha() else 5
 
 
-@lru_cache(maxsize=100_000)
 def word_pieces(word: str) -> tuple[int, ...]:
-    plain = word.translate(str.maketrans("‘’“”", "''\"\""))
+    if word.isascii() and word.isalnum() and (whole := _tokenizer().token_to_id(word.lower())):
+        return (whole,)  # a look-up is many times quicker than encoding
+    plain = word.translate(_PLAIN_QUOTES)
     return tuple(_tokenizer().encode(plain, add_special_tokens=False).ids[:MOST_PIECES]) or (UNKNOWN,)
+
+
+@lru_cache(maxsize=100_000)
+def _encoded(word: str) -> tuple[tuple[int, ...], int, tuple[int, ...]]:
+    """A word's pieces, its letter case, and the shapes of its later pieces."""
+    pieces = word_pieces(word)
+    return pieces, letter_case(word), (1,) * (len(pieces) - 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +65,11 @@ class Pieces:
     def of(cls, sentences: Sequence[Sentence]) -> "Pieces":
         ids, shapes, heads = [OPENING], [0], []
         for sentence in sentences:
-            for index, word in enumerate(sentence.words):
-                pieces = word_pieces(word)
+            for index, (pieces, case, later) in enumerate(map(_encoded, sentence.words)):
                 heads.append(len(ids))
                 ids += pieces
-                shapes.append(
-                    (_FIRST if not index else _SPACED if sentence.spaced(index) else _GLUED) + letter_case(word)
-                )
-                shapes += [1] * (len(pieces) - 1)
+                shapes.append((_FIRST if not index else _SPACED if sentence.spaced(index) else _GLUED) + case)
+                shapes += later
         return cls([*ids, CLOSING], [*shapes, 0], heads)
 
 
