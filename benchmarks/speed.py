@@ -14,7 +14,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -93,9 +93,9 @@ def counted(forward: Callable[..., Any], clocks: Counter[str]) -> Callable[..., 
     """Counts the arithmetic of a block's matrix products, padding left out."""
 
     def count(block: Block, states: torch.Tensor, packing: Any) -> Any:
-        attended = (packing.mask == 0).sum(-1).square().sum().item()
+        rows, attended = packing.sizes.sum(), packing.sizes @ packing.sizes
         with LOCK:
-            clocks["operations"] += 2 * 12 * WIDTH**2 * len(states) + 4 * WIDTH * attended
+            clocks["operations"] += 2 * 12 * WIDTH**2 * rows + 4 * WIDTH * attended
         return forward(block, states, packing)
 
     return count
@@ -107,7 +107,7 @@ def product_rate(settings: Settings) -> float:
     device = choose_device(settings)
     layer = Dense(WIDTH, 4 * WIDTH).to(device, choose_dtype(settings, device)).requires_grad_(False)
     states = torch.randn(1536, WIDTH).to(layer.weight)
-    took = min(seconds(lambda: [layer(states) for _ in range(10)][-1][0, 0].item()) for _ in range(20))
+    took = min(seconds(lambda: deque(map(layer, [states] * 10), maxlen=1)[0][0, 0].item()) for _ in range(100))
     return 10 * 2 * len(states) * WIDTH * 4 * WIDTH / took
 
 
@@ -147,7 +147,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True, metavar="DIR")
     parser.add_argument("--number", type=int, default=600, help="of queries")
     parser.add_argument("--baseline", type=Path, metavar="SCRIPT")
-    parser.add_argument("--every", type=int, default=40, help="the baseline answers every so many queries")
+    parser.add_argument("--every", type=int, default=20, help="the baseline answers every so many queries")
     parser.add_argument("--classifiers", nargs="+", default=["transformer", "cnn", "logreg"])
     parser.add_argument("--precision", default="auto")
     parser.add_argument("--threads", type=int)

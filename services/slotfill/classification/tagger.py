@@ -12,7 +12,7 @@ from slotfill.core.names import name_words
 from slotfill.core.passages import NAME_TAGS, MentionKind, Passage
 from slotfill.core.records import Query
 from slotfill.neural.encoder import HEADS, WIDTH, Dense, Dropout, Encoder, Packing, feature_embedding
-from slotfill.neural.pieces import Pieces, joined, on_device
+from slotfill.neural.pieces import Pieces, on_device
 
 _KINDS = (None, "exact", *get_args(MentionKind))
 _DISTANCES = np.array([-40, -24, -14, -8, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 15, 25, 41])
@@ -79,13 +79,14 @@ class Tagger(nn.Module):
             for view, size in zip(views, sizes)
             for text in [texts[view.text]]
         ]
-        features = on_device(np.hstack([np.pad(view.features, ((0, 0), (1, 1))) for view in views]), device)
-        states = states.index_select(0, joined(rows, device))
-        states = states + self.kinds(features[0]) + self.distances(features[1]) + self.names(features[2])
-        above = Packing([size + 2 for size in sizes], device)
+        above, marker = Packing([size + 2 for size in sizes], self.heads, device), np.zeros((3, 1), np.int64)
+        features = np.hstack([part for view in views for part in (marker, view.features, marker)])
+        kinds, distances, names = on_device(features, device)[:, above.filled]
+        states = states.index_select(0, on_device(np.hstack(rows), device)[above.filled])
+        states = states + self.kinds(kinds) + self.distances(distances) + self.names(names)
         for block in self.encoder.blocks[self.shared :]:
             states = block(states, above)
-        states = self.dropout(states + self.late_kinds(features[0]))
+        states = self.dropout(states + self.late_kinds(kinds))
         words = above.rows([range(1, size + 1) for size in sizes])
         windows = torch.cat([states.index_select(0, words + step) for step in (-1, 0, 1)], 1)
         hidden = self.window(windows)

@@ -15,22 +15,30 @@ from slotfill.neural.pieces import SHAPES, Pieces, joined, on_device
 from slotfill.neural.runtime import BATCH_PIECES, has_bfloat16
 
 WIDTH, HEADS, POSITIONS = 384, 12, 512  # as in MiniLM
-LANES = 32  # attention is several times quicker over whole vector registers
+LANES = 16  # attention is several times quicker over whole vector registers
+ROWS = 64  # oneDNN compiles a kernel for each number of rows, so that is rounded up
 
 
 class Packing:
     """Where sequences of these lengths lie when their rows are stacked end to end."""
 
-    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
-        sizes = np.array(lengths)
+    def __init__(self, lengths: Sequence[int], heads: int, device: torch.device) -> None:
+        self.sizes = sizes = np.array(lengths)
         self.starts = np.cumsum(sizes) - sizes
         columns = np.arange(math.ceil(sizes.max() / LANES) * LANES)
         real = columns < sizes[:, None]
-        self.shape = real.shape
-        self.padded_rows = on_device((real * (self.starts[:, None] + columns)).ravel(), device)
-        self.real_rows = on_device(np.flatnonzero(real), device)
-        self.positions = on_device(np.nonzero(real)[1].clip(max=POSITIONS - 1), device)
-        self.mask = on_device(np.where(real, 0, -np.inf).astype(np.float32)[:, None, None, :], device)
+        filled = np.arange(math.ceil(sizes.sum() / ROWS) * ROWS) % sizes.sum()
+        sequences, positions = np.argwhere(real)[filled].T
+        self.filled = on_device(filled, device)  # the rows, and then some of them again
+        self.positions = on_device(positions.clip(max=POSITIONS - 1), device)
+        self.mask = on_device(np.where(real, 0, -np.inf).astype(np.float32).repeat(heads, 0)[:, None], device)
+        # One gather pads the rows and sorts their parts by role, sequence and head. Another undoes it.
+        padded = real * (self.starts[:, None] + columns)
+        self.by_head = on_device(
+            (3 * heads * padded[:, None] + np.arange(3 * heads).reshape(3, 1, -1, 1)).ravel(), device
+        )
+        by_row = (heads * sequences[:, None] + np.arange(heads)) * len(columns) + positions[:, None]
+        self.by_row = on_device(by_row.ravel(), device)
 
     def rows(self, indexes: Sequence[Sequence[int]]) -> Tensor:
         """The stacked rows of some positions in each sequence."""
@@ -93,14 +101,14 @@ class Block(nn.Module):
         self.dropout = Dropout()
 
     def forward(self, states: Tensor, packing: Packing) -> Tensor:
-        padded = self.project(states).index_select(0, packing.padded_rows)
-        queries, keys, values = padded.view(*packing.shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        size = WIDTH // self.heads
+        parts = self.project(states).view(-1, size).index_select(0, packing.by_head)
+        queries, keys, values = parts.view(3, len(packing.mask), -1, size)
         # Spelt out: on a CPU, torch's fused attention is slower at these lengths, five times so in training.
-        scores = queries @ keys.contiguous().mul_((WIDTH // self.heads) ** -0.5).transpose(2, 3)
-        attended = scores.add_(packing.mask.to(scores.dtype)).softmax(-1) @ values
-        attended = attended.transpose(1, 2).reshape(-1, WIDTH).index_select(0, packing.real_rows)
-        states = self.mix_norm(states + self.dropout(self.mix(attended)))
-        return self.narrow_norm(states + self.dropout(self.narrow(self.widen(states))))
+        scores = torch.baddbmm(packing.mask.to(parts.dtype), queries, keys.transpose(1, 2), alpha=size**-0.5)
+        attended = (scores.softmax(-1) @ values).view(-1, size).index_select(0, packing.by_row).view(-1, WIDTH)
+        states = self.mix_norm(self.dropout(self.mix(attended)).to(states.dtype).add_(states))
+        return self.narrow_norm(self.dropout(self.narrow(self.widen(states))).to(states.dtype).add_(states))
 
 
 @cache
@@ -118,6 +126,7 @@ def feature_embedding(size: int, deviation: float) -> nn.Embedding:
 class Encoder(nn.Module):
     def __init__(self, layers: int, heads: int = HEADS) -> None:
         super().__init__()
+        self.heads = heads
         self.positions = feature_embedding(POSITIONS, 0.02)
         self.shapes = feature_embedding(SHAPES, 0.01)
         self.norm = nn.LayerNorm(WIDTH, eps=1e-12)
@@ -127,11 +136,11 @@ class Encoder(nn.Module):
     def forward(self, sequences: Sequence[Pieces], layers: int | None = None) -> tuple[Tensor, Packing]:
         """A row for each piece of each sequence, after all the blocks or the first `layers` of them."""
         device = self.norm.weight.device
-        packing = Packing([len(sequence.ids) for sequence in sequences], device)
-        ids = joined([sequence.ids for sequence in sequences], device)
-        shapes = joined([sequence.shapes for sequence in sequences], device)
+        packing = Packing([len(sequence.ids) for sequence in sequences], self.heads, device)
+        ids = joined([sequence.ids for sequence in sequences], device)[packing.filled]
+        shapes = joined([sequence.shapes for sequence in sequences], device)[packing.filled]
         vectors, scales = piece_vectors(device)
-        states = (vectors[ids] * scales[ids]).to(self.norm.weight.dtype)
+        states = (vectors.index_select(0, ids) * scales[ids]).to(self.norm.weight.dtype)
         states = self.dropout(self.norm(states + self.positions(packing.positions) + self.shapes(shapes)))
         for block in self.blocks[:layers]:
             states = block(states, packing)

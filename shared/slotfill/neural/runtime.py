@@ -21,9 +21,9 @@ Network = TypeVar("Network", bound=nn.Module)
 
 BATCH_PIECES = {"cpu": 1536, "cuda": 32768}
 
-# oneDNN, and torch's wrapper of it, each keep 1,024 bfloat16 kernels by shape: 700 MB, as few batches share one.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+# oneDNN, and torch's wrapper of it, each keep 1,024 bfloat16 kernels by shape: up to 700 MB.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
 MOST_STREAMS = 4  # more would wait for the interpreter
 
 
@@ -100,6 +100,7 @@ def infer(
 @cache
 def _streams(threads: int, process: int) -> ThreadPoolExecutor:
     """Threads that each run batches on their own cores, which is quicker than all cores on one batch at a time."""
+    torch.empty(31 * 2**20, dtype=torch.uint8)  # once this is freed, glibc keeps smaller blocks for reuse
     count = min(threads, MOST_STREAMS)
     pool, started = ThreadPoolExecutor(count), Barrier(count)
 
