@@ -5,9 +5,9 @@ import csv
 import gzip
 import json
 import re
+import shutil
 import zlib
 from collections.abc import Iterator
-from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +15,11 @@ import msgspec
 
 from slotfill.annotation import pronouns, recogniser
 from slotfill.classification import transformer
-from slotfill.classification.tagger import Tagger
-from slotfill.core.records import Document
 from slotfill.core.settings import Options, Settings
-from slotfill.neural.runtime import load_network
-from slotfill.training import teacher
-from slotfill.training.distillation import distil
+from slotfill.neural.weights import load_weights, save_weights
 from slotfill.training.examples import examples_of
 from slotfill.training.given_names import count_given_names
 from slotfill.training.gum import read_dependencies
-from slotfill.training.lessons import lessons_of, passages_in
 from slotfill.training.names import train_names
 from slotfill.training.pretrained import export_pieces
 from slotfill.training.pronouns import accuracy, choices_of, read_conllu, read_gap, train_pronouns
@@ -32,13 +27,16 @@ from slotfill.training.records import Record, read_records
 from slotfill.training.scoring.models import cases_of
 from slotfill.training.tagger import train_tagger
 from slotfill.training.weighing import train_weighing
+from slotfill.training.widening import widen_heads
 
 HERE = Path(__file__).parent
 HELD_OUT = 12  # one fully labelled record in so many
-EPOCHS = {"tagger": 5, "teacher": 4, "student": 6}
-HEADS, DROPPED = 4, (3, 5, 8, 9)  # without these of the twelve blocks, the held-out loss rises least
-# The teacher reads `allslots` twice, as the other labels drift from its conventions, and these too, mostly news.
-READ_TWICE = re.compile(r"(w[acdefhi]|news)\d")
+# Epochs, and the blocks dropped first: without these two, the held-out loss of twelve blocks rises least.
+ROUNDS = ((3, ()), (2, (3, 9)), (1, ()), (1, ()))
+# The last round reads only `allslots`, whose conventions the longer rounds drift from, and these, mostly news.
+LAST_READ = re.compile(r"(w[acdefhi]|news)\d")
+SHARES = {2: 0.3, 3: 0.3, 4: 0.4}  # of these rounds' weights in the mean
+WIDENING_EPOCHS = 1
 
 
 def json_lines(path: Path) -> Iterator[dict[str, Any]]:
@@ -46,18 +44,12 @@ def json_lines(path: Path) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, lines)
 
 
-def public_texts(sources: Path) -> dict[str, str]:
-    """The documents, by id, that share no text with a benchmark."""
-    files = "corpus/wikipedia", "corpus/wikinews", "train/docred", "train/knowledgenet"
-    texts = {row["id"]: row["text"] for file in files for row in json_lines(sources / f"{file}.jsonl.gz")}
+def own_records(sources: Path) -> list[Record]:
+    """The passages written for this project, and its labels joined to the public texts that they are for."""
+    files = {"wikipedia": "corpus/wikipedia", "wikinews": "corpus/wikinews", "docred": "train/docred"}
+    texts = {row["id"]: row["text"] for file in files.values() for row in json_lines(sources / f"{file}.jsonl.gz")}
     with gzip.open(sources / "train/gap-development.tsv.gz", "rt", encoding="utf-8") as lines:
         texts |= {row["ID"]: row["Text"] for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)}
-    excluded = set((HERE / "excluded.txt").read_text().split())
-    return {key: text for key, text in texts.items() if key not in excluded}
-
-
-def own_records(texts: dict[str, str]) -> list[Record]:
-    """The passages written for this project, and its labels joined to the public texts that they are for."""
     records = read_records([HERE / "written.jsonl.gz"])
     for row in json_lines(HERE / "labels.jsonl.gz"):
         text = texts[row["ref"]][slice(*row["span"])]
@@ -85,8 +77,8 @@ def retrain_pronouns(sources: Path, out: Path, settings: Settings) -> None:
 def main(sources: Path, out: Path, every: int) -> None:
     public = {name: read_records([sources / f"train/{name}.jsonl.gz"])[::every] for name in ("knowledgenet", "docred")}
     full = read_records(sources / f"train/{name}.jsonl.gz" for name in ("allslots", "allslots-written"))
-    texts, twice = public_texts(sources), {record.id for record in full}
-    full = (full + own_records(texts))[::every]
+    last = {record.id for record in full}
+    full = (full + own_records(sources))[::every]
     out.mkdir(parents=True, exist_ok=True)
     for name, part in {
         "training": [r for r in full if not is_held_out(r)],
@@ -98,25 +90,25 @@ def main(sources: Path, out: Path, every: int) -> None:
 
     if not (out / "given-names.txt").exists():
         export_pieces(out)
-        articles = [text for key, text in texts.items() if key.startswith("wiki-")]
+        excluded = (HERE / "excluded.txt").read_text().split()
+        articles = [r["text"] for r in json_lines(sources / "corpus/wikipedia.jsonl.gz") if r["id"] not in excluded]
         count_given_names([*articles, *(record.text for record in full + public["docred"])], out / "given-names.txt")
     if not (out / recogniser.FILE).exists():
         train_names(public["docred"] + full, out, settings)
     if not (out / pronouns.FILE).exists():
         retrain_pronouns(sources, out, settings)
-    if not (out / transformer.FILE).exists():
-        train_tagger(full + public["knowledgenet"], out, settings, EPOCHS["tagger"])
-    if load_network(Tagger, transformer.FILE, settings).heads != HEADS:
-        examples = examples_of(full + public["knowledgenet"], settings)
-        if not (out / teacher.FILE).exists():
-            again = [e for e in examples if e.record.id in twice or READ_TWICE.match(str(e.record.id))]
-            teacher.train_teacher(examples + again, out, settings, EPOCHS["teacher"])
-        documents = [*islice(texts.items(), 0, None, every), *((str(record.id), record.text) for record in full)]
-        passages = [(e.query, e.passage) for e in examples] + list(
-            passages_in(list(starmap(Document, documents)), settings)
-        )
-        lessons = lessons_of(passages, teacher.load_teacher(settings), load_network(Tagger, transformer.FILE, settings))
-        distil(lessons, out, settings, EPOCHS["student"], HEADS, DROPPED)
+    # Each round goes on from the one before, which also teaches the slots that KnowledgeNet's labels leave open.
+    for number, (epochs, dropped) in enumerate(ROUNDS):
+        if not (done := out / f"round-{number + 1}.safetensors").exists():
+            records = full + public["knowledgenet"]
+            if number == len(ROUNDS) - 1:
+                records = [record for record in full if record.id in last or LAST_READ.match(str(record.id))]
+            train_tagger(records, out, settings, epochs, number, go_on=number > 0, dropped=dropped)
+            shutil.copyfile(out / transformer.FILE, done)
+    tensors, configs = zip(*(load_weights(out / f"round-{number}.safetensors") for number in SHARES))
+    mean = {name: sum(own[name] * share for own, share in zip(tensors, SHARES.values())) for name in tensors[0]}
+    save_weights(out / transformer.FILE, mean, configs[0])
+    widen_heads(examples_of(full + public["knowledgenet"], settings), out, settings, WIDENING_EPOCHS)
     train_weighing(cases_of(read_records([out / "held-out.jsonl"]), settings, Options()), out, settings)
 
 

@@ -1,5 +1,8 @@
+import hypothesis
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.torch import save_file
 
 from slotfill.annotation.recogniser import FILE, Recogniser
@@ -7,6 +10,7 @@ from slotfill.annotation.segments import tokenise
 from slotfill.classification.tagger import Tagger
 from slotfill.core.errors import SetupError
 from slotfill.core.settings import Settings
+from slotfill.neural.encoder import WIDTH, Block, Packing
 from slotfill.neural.pieces import Pieces
 from slotfill.neural.runtime import infer, load_network
 from slotfill.neural.weights import load_weights, save_weights
@@ -58,3 +62,17 @@ def test_a_tagger_without_some_blocks_loads_as_it_was_saved(tmp_path):
     loaded = load_network(Tagger, "t.safetensors", Settings(model=tmp_path, precision="float32"))
     assert (loaded.config["layers"], loaded.shared) == (2, 1)
     assert torch.equal(loaded.encoder.blocks[1].mix.bias, last)
+
+
+@given(st.lists(st.integers(1, 70), min_size=1, max_size=5), st.sampled_from([3, 6, 12]))
+@hypothesis.settings(max_examples=20)
+def test_a_packed_block_agrees_with_torchs_own_layer(lengths, heads):
+    torch.manual_seed(0)
+    block, packing = Block(heads).eval(), Packing(lengths, heads, torch.device("cpu"))
+    layer = torch.nn.TransformerEncoderLayer(WIDTH, heads, 4 * WIDTH, 0, "gelu", 1e-12)
+    layer.self_attn.in_proj_weight, layer.self_attn.in_proj_bias = block.project.parameters()
+    layer.self_attn.out_proj, layer.linear2 = block.mix, block.narrow
+    layer.linear1.load_state_dict(block.widen.state_dict())
+    states = torch.randn(sum(lengths), WIDTH)
+    expected = torch.cat([layer(sequence) for sequence in states.split(lengths)])
+    assert torch.allclose(block(states[packing.filled], packing)[: len(states)], expected, atol=1e-4)

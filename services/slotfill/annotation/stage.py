@@ -25,16 +25,16 @@ class Annotation:
         self.annotate([(Query("", "Ann Roe", "PER"), Document("", "Ann Roe left."))], options)
 
     def version(self, options: Options) -> str:
-        return self._settings.digest(options.annotator, self.annotator(options.annotator).files)
+        return self._settings.digest(options.annotator, self._annotator(options.annotator).files)
 
     def annotate(self, pairs: Sequence[tuple[Query, Document]], options: Options) -> list[Reading]:
-        annotator = self.annotator(options.annotator)
+        annotator = self._annotator(options.annotator)
         readings = [_reading(*pair, analysis, options) for pair, analysis in zip(pairs, annotator.analyse(pairs))]
         if options.needs or options.preset == "paper":  # whose validation goes by tags
             return _parsed(readings, annotator)
         return readings
 
-    def annotator(self, name: str) -> Annotator:
+    def _annotator(self, name: str) -> Annotator:
         if name not in ANNOTATORS:
             raise InputError(f"There is no annotator {name!r}. Choose from {', '.join(ANNOTATORS)}.")
         if name not in self._annotators:

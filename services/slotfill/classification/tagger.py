@@ -16,7 +16,6 @@ from slotfill.neural.pieces import Pieces, on_device
 
 _KINDS = (None, "exact", *get_args(MentionKind))
 _DISTANCES = np.array([-40, -24, -14, -8, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 15, 25, 41])
-KINDS, DISTANCES = 2 * len(_KINDS), 2 * len(_DISTANCES) + 2  # the values of a view's first two rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +48,10 @@ class Tagger(nn.Module):
         super().__init__()
         self.slots, self.shared, self.heads = list(slots), shared, heads
         self.encoder = Encoder(layers, heads)
-        self.kinds = feature_embedding(KINDS, 0.15)
-        self.distances = feature_embedding(DISTANCES, 0.03)
+        self.kinds = feature_embedding(2 * len(_KINDS), 0.15)
+        self.distances = feature_embedding(2 * len(_DISTANCES) + 2, 0.03)
         self.names = feature_embedding(NAME_TAGS, 0.03)
-        self.late_kinds = feature_embedding(KINDS, 0.05)
+        self.late_kinds = feature_embedding(2 * len(_KINDS), 0.05)
         self.dropout = Dropout()
         self.window = Dense(3 * WIDTH, WIDTH, gelu=True)
         self.score = nn.Linear(WIDTH, len(slots))

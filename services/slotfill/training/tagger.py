@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,10 +37,11 @@ def train_tagger(
     seed: int = 0,
     *,
     go_on: bool = False,
+    dropped: Collection[int] = (),
 ) -> None:
     """With `go_on`, start from the model in use, and hold to its answers on the slots that records leave open.
 
-    Without `epochs`, the number suits the records.
+    Without `epochs`, the number suits the records. The `dropped` blocks are taken out first, for speed.
     """
     torch.manual_seed(seed)
     labelled = sorted({fill.slot for record in records for entity in record.entities for fill in entity.fills})
@@ -61,6 +62,7 @@ def train_tagger(
         network.load_state_dict({name: torch.cat([old, fresh[name][len(old) :]]) for name, old in tensors.items()})
     else:
         load_pretrained(network.encoder)
+    network.drop_blocks(dropped)
     swapper = NameSwapper(sentence for group in groups for sentence in group.sentences)
 
     def loss_of(batch: list[Group], chance: random.Random) -> Tensor:
