@@ -28,12 +28,16 @@ from slotfill.annotation.builtin import Builtin
 from slotfill.annotation.recogniser import Recogniser
 from slotfill.annotation.stage import Annotation
 from slotfill.classification.stage import Classification
-from slotfill.classification.tagger import Tagger
+from slotfill.classification.tagger import Tagger, View
 from slotfill.client import Document, Query, Settings, as_queries, build_index, make_options
 from slotfill.client.runner import Runner
 from slotfill.formats.corpus import read_corpus
-from slotfill.neural.encoder import WIDTH, Block, Dense
-from slotfill.neural.runtime import choose_device, choose_dtype
+from slotfill.neural.dense import LEVELS, Dense
+from slotfill.neural.encoder import WIDTH, Block
+from slotfill.neural.hardware import BATCH_PIECES
+from slotfill.neural.packing import Packing
+from slotfill.neural.pieces import Pieces
+from slotfill.neural.runtime import frozen
 from slotfill.retrieval.stage import Retrieval
 from slotfill.validation.stage import Validation
 
@@ -89,25 +93,32 @@ def clocked(function: Callable[..., Any], name: str, clocks: Counter[str]) -> Ca
     return timed
 
 
-def counted(forward: Callable[..., Any], clocks: Counter[str]) -> Callable[..., Any]:
-    """Counts the arithmetic of a block's matrix products, padding left out."""
-
-    def count(block: Block, states: torch.Tensor, packing: Any) -> Any:
-        rows, attended = packing.sizes.sum(), packing.sizes @ packing.sizes
+def counted(function: Callable[..., Any], operations: Callable[..., int], clocks: Counter[str]) -> Callable[..., Any]:
+    def count(*arguments: Any) -> Any:
         with LOCK:
-            clocks["operations"] += 2 * 12 * WIDTH**2 * rows + 4 * WIDTH * attended
-        return forward(block, states, packing)
+            clocks["operations"] += operations(*arguments)
+        return function(*arguments)
 
     return count
+
+
+def in_block(block: Block, states: torch.Tensor, packing: Packing) -> int:
+    """The arithmetic of a block's matrix products, padding left out."""
+    return 2 * 12 * WIDTH**2 * packing.sizes.sum() + 4 * WIDTH * packing.sizes @ packing.sizes
+
+
+def above_blocks(tagger: Tagger, texts: list[Pieces], views: list[View]) -> int:
+    weights = sum(layer.weight.numel() for layer in (tagger.window, tagger.score, tagger.link))
+    return 2 * weights * sum(view.features.shape[1] for view in views)
 
 
 @torch.inference_mode()
 def product_rate(settings: Settings) -> float:
     """Operations a second in the networks' largest matrix product, alone and at its best."""
-    device = choose_device(settings)
-    layer = Dense(WIDTH, 4 * WIDTH).to(device, choose_dtype(settings, device)).requires_grad_(False)
-    states = torch.randn(1536, WIDTH).to(layer.weight)
-    took = min(seconds(lambda: deque(map(layer, [states] * 10), maxlen=1)[0][0, 0].item()) for _ in range(100))
+    layer = frozen(Dense(WIDTH, 4 * WIDTH), settings)
+    states = torch.rand(BATCH_PIECES["cpu"], WIDTH).to(layer.weight)
+    multiply, states = (layer.multiply_bytes, (LEVELS * states).byte()) if layer.int8 else (layer, states)
+    took = min(seconds(lambda: deque(map(multiply, [states] * 10), maxlen=1)[0][0, 0].item()) for _ in range(100))
     return 10 * 2 * len(states) * WIDTH * 4 * WIDTH / took
 
 
@@ -118,7 +129,8 @@ def measure(work: Path, queries: list[Query], settings: Settings, classifier: st
     retrieval.search(Query("", "Ann Roe", "PER"), options)
     for name, (owner, method) in STAGES.items():
         patch.object(owner, method, clocked(getattr(owner, method), name, clocks)).start()
-    patch.object(Block, "forward", counted(Block.forward, clocks)).start()
+    patch.object(Block, "forward", counted(Block.forward, in_block, clocks)).start()
+    patch.object(Tagger, "forward", counted(Tagger.forward, above_blocks, clocks)).start()
     start = time.perf_counter()
     read = sum(answer.read for answer in runner.answer(retrieval, queries, options))
     took = time.perf_counter() - start

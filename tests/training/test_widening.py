@@ -3,7 +3,8 @@ import torch
 from slotfill.classification.tagger import Tagger
 from slotfill.classification.transformer import FILE
 from slotfill.core.settings import Settings
-from slotfill.neural.encoder import Block, Packing
+from slotfill.neural.encoder import Block
+from slotfill.neural.packing import Packing
 from slotfill.neural.pieces import Pieces
 from slotfill.neural.runtime import load_network
 from slotfill.training import widening
@@ -15,7 +16,7 @@ from slotfill.training.records import Entity, Record
 def test_two_heads_that_attend_alike_are_joined_without_loss(monkeypatch):
     monkeypatch.setattr(widening, "SHARE", 0.5)
     torch.manual_seed(0)
-    narrow, wide = Block(heads=4).eval(), Block(heads=2).eval()
+    narrow, wide = Block().eval(), Block().eval()
     costs = torch.ones(4, 4)
     for head, twin in (0, 2), (1, 3):
         costs[head, twin] = costs[twin, head] = 0

@@ -11,7 +11,7 @@ from transformers.utils.logging import disable_progress_bar, enable_progress_bar
 
 from slotfill.core.errors import SetupError
 from slotfill.core.settings import Settings
-from slotfill.neural.runtime import choose_device
+from slotfill.neural.hardware import choose_device
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from slotfill.core.passages import Candidate, Passage
 from slotfill.core.records import Query
 from slotfill.core.settings import Settings
 from slotfill.core.slots import Slot
-from slotfill.neural.runtime import choose_device, choose_dtype, infer
+from slotfill.neural.runtime import frozen, infer
 
 WINDOW, OVERLAP = 384, 64  # word pieces
 LONGEST_ANSWER = 30  # word pieces
@@ -74,7 +74,7 @@ class Questions:
     @cached_property
     def _reader(self) -> tuple[Any, Any]:
         """The tokenizer and the model. The hub is asked only for a model that is not on this machine."""
-        name, device = self._settings.qa_model, choose_device(self._settings)
+        name = self._settings.qa_model
         try:
             try:
                 tokenizer, model = _load(name, offline=True)
@@ -87,7 +87,7 @@ class Questions:
                 f"The question-answering model {name!r} cannot be loaded: {str(error).splitlines()[0].rstrip('.')}. "
                 "Give --qa-model a name on the Hugging Face hub, or a folder that holds a downloaded one."
             ) from error
-        return tokenizer, model.to(device, choose_dtype(self._settings, device)).eval()
+        return tokenizer, frozen(model, self._settings)
 
 
 def _load(name: str, offline: bool) -> tuple[Any, Any]:

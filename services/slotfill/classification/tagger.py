@@ -11,7 +11,9 @@ from torch import Tensor, nn
 from slotfill.core.names import name_words
 from slotfill.core.passages import NAME_TAGS, MentionKind, Passage
 from slotfill.core.records import Query
-from slotfill.neural.encoder import HEADS, WIDTH, Dense, Dropout, Encoder, Packing, feature_embedding
+from slotfill.neural.dense import Dense
+from slotfill.neural.encoder import HEADS, WIDTH, Dropout, Encoder, feature_embedding
+from slotfill.neural.packing import Packing
 from slotfill.neural.pieces import Pieces, on_device
 
 _KINDS = (None, "exact", *get_args(MentionKind))

@@ -25,7 +25,7 @@ class Classify(Task):
         )
 
     def prepare(self, options: Options) -> str:
-        from slotfill.neural.runtime import choose_device  # CUDA must not be touched before the fork
+        from slotfill.neural.hardware import choose_device  # CUDA must not be touched before the fork
 
         if ":" in (name := options.classifier) and name not in self._allowed:
             raise InputError(f"The classifier {name!r} is not allowed. Name it in the workers' --allow-classifiers.")

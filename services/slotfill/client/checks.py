@@ -60,12 +60,11 @@ def _java() -> str:
 def _device(settings: Settings) -> str:
     import torch
 
-    from slotfill.neural.runtime import choose_device, choose_dtype
+    from slotfill.neural.hardware import choose_device, choose_precision
 
     device = choose_device(settings)
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else counted(torch.get_num_threads(), "thread")
-    precision = str(choose_dtype(settings, device)).removeprefix("torch.")
-    return f"{device.type} ({name}) in {precision}, with torch {torch.__version__}."
+    return f"{device.type} ({name}) in {choose_precision(settings, device)}, with torch {torch.__version__}."
 
 
 def _models(settings: Settings, options: Options) -> str:

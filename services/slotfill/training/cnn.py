@@ -15,8 +15,8 @@ from slotfill.classification.convolution import Convolution
 from slotfill.core.errors import SetupError
 from slotfill.core.settings import Settings
 from slotfill.core.slots import COARSE_SLOTS
+from slotfill.neural.hardware import choose_device
 from slotfill.neural.pieces import on_device
-from slotfill.neural.runtime import choose_device
 from slotfill.neural.weights import load_weights, save_weights
 from slotfill.training.examples import Example, examples_of
 from slotfill.training.labelled import Labelled, labelled_sentences, of_type

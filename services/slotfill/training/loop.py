@@ -15,7 +15,8 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from slotfill.core.errors import InputError
-from slotfill.neural.runtime import by_length, has_bfloat16
+from slotfill.neural.hardware import has_bfloat16
+from slotfill.neural.runtime import by_length
 
 Item = TypeVar("Item")
 

@@ -13,8 +13,8 @@ from slotfill.annotation.segments import sentence_spans, tokenise
 from slotfill.core.passages import NAME_TAGS, TAGGED_TYPES, Name, Sentence, name_tag
 from slotfill.core.settings import Settings
 from slotfill.core.slots import SLOTS
+from slotfill.neural.hardware import choose_device
 from slotfill.neural.pieces import Pieces, joined
-from slotfill.neural.runtime import choose_device
 from slotfill.neural.weights import save_weights
 from slotfill.training.loop import Schedule, fit
 from slotfill.training.pretrained import load_pretrained

@@ -14,8 +14,8 @@ from slotfill.annotation.syntax import FILE, Parser, SyntaxNetwork
 from slotfill.annotation.tetratags import LEFT, RIGHT, tetratags
 from slotfill.core.settings import Settings
 from slotfill.core.trees import Tree, read_trees
+from slotfill.neural.hardware import choose_device
 from slotfill.neural.pieces import UNKNOWN, Pieces, joined
-from slotfill.neural.runtime import choose_device
 from slotfill.neural.weights import save_weights
 from slotfill.training.gum import Parsed, read_gum
 from slotfill.training.loop import Schedule, fit

@@ -15,8 +15,9 @@ from slotfill.classification.transformer import FILE
 from slotfill.core.errors import InputError
 from slotfill.core.settings import Settings
 from slotfill.core.slots import COARSE_SLOTS, SLOTS
+from slotfill.neural.hardware import choose_device
 from slotfill.neural.pieces import Pieces
-from slotfill.neural.runtime import choose_device, infer, load_network
+from slotfill.neural.runtime import infer, load_network
 from slotfill.neural.weights import load_weights, save_weights
 from slotfill.training.examples import examples_of
 from slotfill.training.groups import Group, groups_of, labelled_loss, views_of

@@ -16,8 +16,8 @@ from slotfill.classification.tagger import Tagger
 from slotfill.classification.transformer import FILE
 from slotfill.core.settings import Settings
 from slotfill.neural.encoder import WIDTH, Block
+from slotfill.neural.hardware import choose_device
 from slotfill.neural.pieces import Pieces, on_device
-from slotfill.neural.runtime import choose_device
 from slotfill.neural.weights import load_weights, save_weights
 from slotfill.training.examples import Example
 from slotfill.training.groups import Group, group_of, views_of
@@ -89,11 +89,11 @@ def _sharing_costs(tagger: Tagger, samples: Sequence[Group]) -> Tensor:
         with _calls(blocks) as calls:
             tagger([Pieces.of(group.sentences)], group.views)
         for block, (states, _), cost in zip(blocks, calls, costs):
-            queries, keys, values = block.project(states).view(len(states), 3, block.heads, -1).permute(1, 2, 0, 3)
+            queries, keys, values = block.project(states).view(len(states), 3, tagger.heads, -1).permute(1, 2, 0, 3)
             scores = queries @ keys.transpose(1, 2) * keys.shape[-1] ** -0.5
             shared = (SHARE * (scores[:, None] + scores)).softmax(-1)
             change = (shared - scores.softmax(-1)[:, None]) @ values[:, None]
-            mix = block.mix.weight.view(WIDTH, block.heads, -1)
+            mix = block.mix.weight.view(WIDTH, tagger.heads, -1)
             cost += torch.einsum("hgwd,ohd->hgwo", change, mix).square().sum((2, 3))
     return costs
 

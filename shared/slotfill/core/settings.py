@@ -13,7 +13,7 @@ from slotfill.core.slots import SLOTS, Slot
 
 Preset = Literal["default", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
-Precision = Literal["auto", "float32", "bfloat16", "float16"]
+Precision = Literal["auto", "float32", "bfloat16", "float16", "int8"]
 
 MIN_CONFIDENCE = 0.4
 SHIPPED_MODELS = Path(__file__).parent.parent / "neural" / "models"

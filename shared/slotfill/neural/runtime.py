@@ -1,4 +1,4 @@
-"""Runs a network: device, precision and batches."""
+"""Loads a network, and runs it in batches."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -13,39 +13,18 @@ from torch import nn
 
 from slotfill.core.errors import SetupError
 from slotfill.core.settings import Settings
+from slotfill.neural.dense import Dense
+from slotfill.neural.hardware import BATCH_PIECES, choose_device, choose_dtype, choose_precision
 from slotfill.neural.weights import load_weights
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Network = TypeVar("Network", bound=nn.Module)
 
-BATCH_PIECES = {"cpu": 1536, "cuda": 32768}
-
 # oneDNN, and torch's wrapper of it, each keep 1,024 bfloat16 kernels by shape: up to 700 MB.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
 MOST_STREAMS = 4  # more would wait for the interpreter
-
-
-def choose_device(settings: Settings) -> torch.device:
-    if settings.threads:
-        torch.set_num_threads(min(settings.threads, os.cpu_count() or 1))
-    if settings.device == "cuda" and not torch.cuda.is_available():
-        raise SetupError("This torch sees no CUDA device. Use --device cpu, or install a CUDA build of torch.")
-    return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware itself multiplies in bfloat16."""
-    return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-
-
-def choose_dtype(settings: Settings, device: torch.device) -> torch.dtype:
-    if settings.precision != "auto":
-        return getattr(torch, settings.precision)
-    if device.type == "cuda":
-        return torch.float16
-    return torch.bfloat16 if has_bfloat16(device) else torch.float32
 
 
 def load_network(kind: Callable[..., Network], file: str, settings: Settings) -> Network:
@@ -58,7 +37,15 @@ def load_network(kind: Callable[..., Network], file: str, settings: Settings) ->
         network.load_state_dict(tensors, assign=True)
     except (TypeError, RuntimeError) as error:
         raise SetupError(f"{path}: the file holds another kind of model.") from error
+    return frozen(network, settings)
+
+
+def frozen(network: Network, settings: Settings) -> Network:
+    """The network on its device and in its precision, no longer to be trained."""
     device = choose_device(settings)
+    for layer in network.modules():
+        if isinstance(layer, Dense):
+            layer.int8 = choose_precision(settings, device) == "int8"
     return network.to(device, choose_dtype(settings, device)).eval().requires_grad_(False)
 
 

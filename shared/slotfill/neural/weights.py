@@ -15,13 +15,18 @@ from slotfill.core.errors import SetupError
 FORMAT = "1"
 
 
+def in_eight_bits(matrix: Tensor) -> tuple[Tensor, Tensor]:
+    """Whole numbers, and the scale of each row."""
+    scale = matrix.float().abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
+    return (matrix / scale).round().to(torch.int8), scale
+
+
 def save_weights(path: Path, tensors: Mapping[str, Tensor], config: Mapping[str, Any]) -> None:
     stored: dict[str, Tensor] = {}
     for name, tensor in tensors.items():
         tensor = tensor.detach().cpu().contiguous()
         if tensor.dim() == 2 and tensor.is_floating_point():
-            scale = tensor.float().abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
-            stored |= {name: (tensor / scale).round().to(torch.int8), f"{name}.scale": scale}
+            stored[name], stored[f"{name}.scale"] = in_eight_bits(tensor)
         else:
             stored[name] = tensor
     path.parent.mkdir(parents=True, exist_ok=True)
