@@ -17,7 +17,6 @@ from slotfill.annotation import pronouns, recogniser
 from slotfill.classification import transformer
 from slotfill.core.settings import Options, Settings
 from slotfill.neural.weights import load_weights, save_weights
-from slotfill.training.examples import examples_of
 from slotfill.training.given_names import count_given_names
 from slotfill.training.gum import read_dependencies
 from slotfill.training.names import train_names
@@ -27,7 +26,6 @@ from slotfill.training.records import Record, read_records
 from slotfill.training.scoring.models import cases_of
 from slotfill.training.tagger import train_tagger
 from slotfill.training.weighing import train_weighing
-from slotfill.training.widening import widen_heads
 
 HERE = Path(__file__).parent
 HELD_OUT = 12  # one fully labelled record in so many
@@ -36,7 +34,6 @@ ROUNDS = ((3, ()), (2, (3, 9)), (1, ()), (1, ()))
 # The last round reads only `allslots`, whose conventions the longer rounds drift from, and these, mostly news.
 LAST_READ = re.compile(r"(w[acdefhi]|news)\d")
 SHARES = {2: 0.3, 3: 0.3, 4: 0.4}  # of these rounds' weights in the mean
-WIDENING_EPOCHS = 1
 
 
 def json_lines(path: Path) -> Iterator[dict[str, Any]]:
@@ -108,7 +105,6 @@ def main(sources: Path, out: Path, every: int) -> None:
     tensors, configs = zip(*(load_weights(out / f"round-{number}.safetensors") for number in SHARES))
     mean = {name: sum(own[name] * share for own, share in zip(tensors, SHARES.values())) for name in tensors[0]}
     save_weights(out / transformer.FILE, mean, configs[0])
-    widen_heads(examples_of(full + public["knowledgenet"], settings), out, settings, WIDENING_EPOCHS)
     train_weighing(cases_of(read_records([out / "held-out.jsonl"]), settings, Options()), out, settings)
 
 

@@ -11,7 +11,7 @@ from slotfill.classification.tagger import Tagger
 from slotfill.core.errors import SetupError
 from slotfill.core.settings import Settings
 from slotfill.neural.encoder import WIDTH, Block
-from slotfill.neural.packing import Packing
+from slotfill.neural.packing import HEADS, Packing
 from slotfill.neural.pieces import Pieces
 from slotfill.neural.runtime import infer, load_network
 from slotfill.neural.weights import load_weights, save_weights
@@ -65,14 +65,12 @@ def test_a_tagger_without_some_blocks_loads_as_it_was_saved(tmp_path):
     assert torch.equal(loaded.encoder.blocks[1].mix.bias, last)
 
 
-@given(
-    st.lists(st.integers(1, 3) | st.integers(1, 70), min_size=1, max_size=5), st.sampled_from([3, 6, 12]), st.booleans()
-)
+@given(st.lists(st.integers(1, 3) | st.integers(1, 70), min_size=1, max_size=5), st.booleans())
 @hypothesis.settings(max_examples=20)
-def test_a_packed_block_agrees_with_torchs_own_layer(lengths, heads, learning):
+def test_a_packed_block_agrees_with_torchs_own_layer(lengths, learning):
     torch.manual_seed(0)
-    block, packing = Block().eval(), Packing(lengths, heads, torch.device("cpu"))
-    layer = torch.nn.TransformerEncoderLayer(WIDTH, heads, 4 * WIDTH, 0, "gelu", 1e-12)
+    block, packing = Block().eval(), Packing(lengths, torch.device("cpu"))
+    layer = torch.nn.TransformerEncoderLayer(WIDTH, HEADS, 4 * WIDTH, 0, "gelu", 1e-12)
     layer.self_attn.in_proj_weight, layer.self_attn.in_proj_bias = block.project.parameters()
     layer.self_attn.out_proj, layer.linear2 = block.mix, block.narrow
     layer.linear1.load_state_dict(block.widen.state_dict())

@@ -62,12 +62,13 @@ def test_in_int8_a_sentence_scores_the_same_in_any_batch():
     assert torch.allclose(network([short]), network([long, short, short])[-4:], atol=1e-4)
 
 
-@needs_int8
-def test_int8_finds_the_fills_of_float32(queries, corpus_file):
-    def sure_fills(precision):
+@pytest.mark.parametrize("precision", [pytest.param("int8", marks=needs_int8), "bfloat16"])
+def test_a_lower_precision_finds_the_fills_of_float32(queries, corpus_file, precision):
+    def confidences(precision):
         answers = fill(queries, corpus=corpus_file, settings=Settings(device="cpu", precision=precision))
-        return {(a.query.id, f.slot, f.value) for a in answers for f in a.fills if f.confidence > 0.6}
+        return {(a.query.id, f.slot, f.value): f.confidence for a in answers for f in a.fills}
 
-    exact = sure_fills("float32")
-    assert len(exact) > 10
-    assert sure_fills("int8") == exact
+    exact, rounded = confidences("float32"), confidences(precision)
+    sure = [key for found in (exact, rounded) for key, confidence in found.items() if confidence > 0.7]
+    assert len(set(sure)) > 10
+    assert [rounded[key] for key in sure] == pytest.approx([exact[key] for key in sure], abs=0.1)

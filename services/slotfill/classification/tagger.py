@@ -12,7 +12,7 @@ from slotfill.core.names import name_words
 from slotfill.core.passages import NAME_TAGS, MentionKind, Passage
 from slotfill.core.records import Query
 from slotfill.neural.dense import Dense
-from slotfill.neural.encoder import HEADS, WIDTH, Dropout, Encoder, feature_embedding
+from slotfill.neural.encoder import WIDTH, Dropout, Encoder, feature_embedding
 from slotfill.neural.packing import Packing
 from slotfill.neural.pieces import Pieces, on_device
 
@@ -46,10 +46,10 @@ def view_features(query: Query, passage: Passage) -> np.ndarray:
 
 
 class Tagger(nn.Module):
-    def __init__(self, slots: Sequence[str], layers: int = 12, shared: int = 6, heads: int = HEADS) -> None:
+    def __init__(self, slots: Sequence[str], layers: int = 12, shared: int = 6) -> None:
         super().__init__()
-        self.slots, self.shared, self.heads = list(slots), shared, heads
-        self.encoder = Encoder(layers, heads)
+        self.slots, self.shared = list(slots), shared
+        self.encoder = Encoder(layers)
         self.kinds = feature_embedding(2 * len(_KINDS), 0.15)
         self.distances = feature_embedding(2 * len(_DISTANCES) + 2, 0.03)
         self.names = feature_embedding(NAME_TAGS, 0.03)
@@ -62,7 +62,7 @@ class Tagger(nn.Module):
 
     @property
     def config(self) -> dict[str, object]:
-        return {"slots": self.slots, "layers": len(self.encoder.blocks), "shared": self.shared, "heads": self.heads}
+        return {"slots": self.slots, "layers": len(self.encoder.blocks), "shared": self.shared}
 
     def drop_blocks(self, indexes: Collection[int]) -> None:
         self.encoder.blocks = nn.ModuleList(b for index, b in enumerate(self.encoder.blocks) if index not in indexes)
@@ -80,7 +80,7 @@ class Tagger(nn.Module):
             for view, size in zip(views, sizes)
             for text in [texts[view.text]]
         ]
-        above, marker = Packing([size + 2 for size in sizes], self.heads, device), np.zeros((3, 1), np.int64)
+        above, marker = Packing([size + 2 for size in sizes], device), np.zeros((3, 1), np.int64)
         features = np.hstack([part for view in views for part in (marker, view.features, marker)])
         kinds, distances, names = on_device(features, device)[:, above.filled]
         states = states.index_select(0, on_device(np.hstack(rows), device)[above.filled])

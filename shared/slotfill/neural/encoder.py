@@ -12,7 +12,7 @@ from slotfill.neural.dense import Dense
 from slotfill.neural.packing import Packing
 from slotfill.neural.pieces import SHAPES, Pieces, joined, on_device
 
-WIDTH, HEADS, POSITIONS = 384, 12, 512  # as in MiniLM
+WIDTH, POSITIONS = 384, 512  # as in MiniLM
 
 
 class Dropout(nn.Module):
@@ -61,9 +61,8 @@ def feature_embedding(size: int, deviation: float) -> nn.Embedding:
 
 
 class Encoder(nn.Module):
-    def __init__(self, layers: int, heads: int = HEADS) -> None:
+    def __init__(self, layers: int) -> None:
         super().__init__()
-        self.heads = heads
         self.positions = feature_embedding(POSITIONS, 0.02)
         self.shapes = feature_embedding(SHAPES, 0.01)
         self.norm = nn.LayerNorm(WIDTH, eps=1e-12)
@@ -73,7 +72,7 @@ class Encoder(nn.Module):
     def forward(self, sequences: Sequence[Pieces], layers: int | None = None) -> tuple[Tensor, Packing]:
         """A row for each piece of each sequence, after all the blocks or the first `layers` of them."""
         device = self.norm.weight.device
-        packing = Packing([len(sequence.ids) for sequence in sequences], self.heads, device)
+        packing = Packing([len(sequence.ids) for sequence in sequences], device)
         ids = joined([sequence.ids for sequence in sequences], device)[packing.filled]
         shapes = joined([sequence.shapes for sequence in sequences], device)[packing.filled]
         vectors, scales = piece_vectors(device)

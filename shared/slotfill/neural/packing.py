@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from slotfill.neural.pieces import joined, on_device
 
+HEADS = 12  # as in MiniLM
 LANES = 16  # padded attention is several times quicker over whole vector registers
 ROWS = 64  # oneDNN compiles a kernel for each number of rows, so that is rounded up
 
@@ -19,8 +20,8 @@ ROWS = 64  # oneDNN compiles a kernel for each number of rows, so that is rounde
 class Packing:
     """Where sequences of these lengths lie when their rows are stacked end to end."""
 
-    def __init__(self, lengths: Sequence[int], heads: int, device: torch.device) -> None:
-        self.sizes, self._heads, self._device = np.array(lengths), heads, device
+    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
+        self.sizes, self._device = np.array(lengths), device
         self.starts, total = np.cumsum(self.sizes) - self.sizes, sum(lengths)
         filled = np.arange(math.ceil(total / ROWS) * ROWS) % total
         self.filled = on_device(filled, device)  # the rows, and then some of them again
@@ -35,7 +36,7 @@ class Packing:
 
     def attend(self, parts: Tensor) -> Tensor:
         """From each row's query, key and value, side by side, to what it draws from its sequence."""
-        parts = parts.unflatten(1, (3, self._heads, -1))
+        parts = parts.unflatten(1, (3, HEADS, -1))
         quicker_apart = parts.is_cpu and parts.dtype == torch.float32 and not parts.requires_grad
         return (self._attend_apart(parts) if quicker_apart else self._attend_padded(parts)).view(len(parts), -1)
 
@@ -59,10 +60,10 @@ class Packing:
     @cached_property
     def _padding(self) -> list[Tensor]:
         """A gather that pads the rows and sorts their parts by role, sequence and head; its mask; and its undoing."""
-        heads, columns = self._heads, np.arange(math.ceil(self.sizes.max() / LANES) * LANES)
+        columns = np.arange(math.ceil(self.sizes.max() / LANES) * LANES)
         real = columns < self.sizes[:, None]
         padded = real * (self.starts[:, None] + columns)
-        by_head = 3 * heads * padded[:, None] + np.arange(3 * heads).reshape(3, 1, -1, 1)
-        mask = np.where(real, 0, -np.inf).astype(np.float32).repeat(heads, 0)[:, None]
-        by_row = (heads * self._sequences[:, None] + np.arange(heads)) * len(columns) + self.positions[:, None]
+        by_head = 3 * HEADS * padded[:, None] + np.arange(3 * HEADS).reshape(3, 1, -1, 1)
+        mask = np.where(real, 0, -np.inf).astype(np.float32).repeat(HEADS, 0)[:, None]
+        by_row = (HEADS * self._sequences[:, None] + np.arange(HEADS)) * len(columns) + self.positions[:, None]
         return [on_device(array, self._device) for array in (by_head.ravel(), mask, by_row.ravel())]
