@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from slotfill.annotation.segments import tokenise
 from slotfill.core.names import name_words
-from slotfill.core.passages import Candidate, Mention, Name, Passage, Reading
+from slotfill.core.passages import Candidate, Mention, Name, Passage, Quote, Reading
 from slotfill.core.records import Query
 from slotfill.core.settings import Options, Settings
 from slotfill.core.slots import SLOTS
@@ -70,6 +70,15 @@ def values(*readings, **options):
 )
 def test_types_and_boundaries(marked, expected):
     assert values(reading(marked)) == expected
+
+
+def test_the_opening_of_a_full_name_is_proved_by_all_of_it():
+    full = "University of Ohio, Elmford"
+    short = reading("Varga left [University of Ohio|schools_attended|.9], Elmford.")
+    sentence = short.passages[0].sentences[0].text
+    quote = Quote(value=full, start=11, end=11 + len(full), sentence=sentence, sentence_start=0)
+    (fill,) = profile(replace(short, fullest={"University of Ohio": quote})).fills
+    assert (fill.value, [evidence.text for evidence in fill.evidence]) == (full, [full])
 
 
 def test_one_value_for_a_one_value_slot_with_its_rivals():

@@ -98,4 +98,6 @@ def _in_full(claim: Claim, reading: Reading, likeliest: Mapping[int, str]) -> Cl
         sentence=fullest.sentence,
         sentence_start=fullest.sentence_start,
     )
+    if introduction.start == claim.evidence.start:
+        return replace(claim, value=fullest.value, evidence=introduction)
     return replace(claim, value=fullest.value, introduction=introduction)
