@@ -42,15 +42,14 @@ def groups_of(examples: Sequence[Example]) -> Iterator[Group]:
         for example in sorted(of_record, key=lambda example: example.passage.sentences[0].start):
             own = {sentence.start: sentence for sentence in example.passage.sentences}
             if members and sum(len(sentence.words) for sentence in (sentences | own).values()) > MOST_WORDS:
-                yield group_of(members)
+                yield _group(sentences, members)
                 sentences, members = {}, []
             sentences |= own
             members.append(example)
-        yield group_of(members)
+        yield _group(sentences, members)
 
 
-def group_of(examples: list[Example]) -> Group:
-    sentences = {sentence.start: sentence for example in examples for sentence in example.passage.sentences}
+def _group(sentences: dict[int, Sentence], examples: list[Example]) -> Group:
     starts = sorted(sentences)
     firsts = dict(zip(starts, accumulate((len(sentences[start].words) for start in starts), initial=0)))
     views = [View(0, firsts[e.passage.sentences[0].start], view_features(e.query, e.passage)) for e in examples]

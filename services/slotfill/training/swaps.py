@@ -6,13 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from slotfill.annotation.lexicon import given_names
-from slotfill.classification.tagger import View
 from slotfill.core.names import fold
 from slotfill.core.passages import Sentence
 from slotfill.neural.pieces import word_pieces
-
-SWAPPED_SHARE = 0.5  # of a tagger's texts
-HIDDEN_NAMES_SHARE = 0.15  # of views that see no name tags, as the recogniser is less sure on unseen text
 
 
 class NameSwapper:
@@ -26,19 +22,6 @@ class NameSwapper:
         """The sentences with each such word replaced throughout by another of its kind."""
         swaps = {word: chance.choice(self._pools[kind]) for word, kind in _swappable(sentences)}
         return [replace(s, words=tuple(swaps.get(word, word) for word in s.words)) for s in sentences]
-
-    def varied(
-        self, texts: Sequence[Sequence[Sentence]], views: Sequence[View], chance: random.Random
-    ) -> tuple[list[Sequence[Sentence]], list[View]]:
-        """A tagger's batch, with other names in some texts and no name tags in some views."""
-        return (
-            [self.swapped(text, chance) if chance.random() < SWAPPED_SHARE else text for text in texts],
-            [_without_names(view) if chance.random() < HIDDEN_NAMES_SHARE else view for view in views],
-        )
-
-
-def _without_names(view: View) -> View:
-    return replace(view, features=view.features * [[1], [1], [0]])
 
 
 def _swappable(sentences: Iterable[Sentence]) -> Iterator[tuple[str, str]]:

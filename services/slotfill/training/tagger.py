@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from slotfill.classification.tagger import Tagger
+from slotfill.classification.tagger import Tagger, View
 from slotfill.classification.transformer import FILE
 from slotfill.core.errors import InputError
 from slotfill.core.settings import Settings
@@ -28,6 +28,8 @@ from slotfill.training.swaps import NameSwapper
 
 EPOCHS = 5
 LEAST_STEPS = 70  # to learn a new slot
+SWAPPED_SHARE = 0.5
+HIDDEN_NAMES_SHARE = 0.15  # of views that see no name tags, as the recogniser is less sure on unseen text
 
 
 def train_tagger(
@@ -67,7 +69,10 @@ def train_tagger(
     swapper = NameSwapper(sentence for group in groups for sentence in group.sentences)
 
     def loss_of(batch: list[Group], chance: random.Random) -> Tensor:
-        texts, views = swapper.varied([group.sentences for group in batch], views_of(batch), chance)
+        texts = [
+            swapper.swapped(g.sentences, chance) if chance.random() < SWAPPED_SHARE else g.sentences for g in batch
+        ]
+        views = [_without_names(view) if chance.random() < HIDDEN_NAMES_SHARE else view for view in views_of(batch)]
         return labelled_loss(batch, network.slots, *network([Pieces.of(text) for text in texts], views))
 
     costs = [group.cost for group in groups]
@@ -88,6 +93,10 @@ def _hold(network: Tagger, labelled: Sequence[str]) -> None:
     free = torch.tensor([slot in labelled for slot in network.slots], device=network.score.bias.device)
     network.score.weight.register_hook(lambda gradient: gradient * free[:, None])
     network.score.bias.register_hook(lambda gradient: gradient * free)
+
+
+def _without_names(view: View) -> View:
+    return replace(view, features=view.features * [[1], [1], [0]])
 
 
 def _taught(groups: list[Group], teacher: Tagger) -> list[Group]:

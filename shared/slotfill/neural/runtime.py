@@ -43,9 +43,10 @@ def load_network(kind: Callable[..., Network], file: str, settings: Settings) ->
 def frozen(network: Network, settings: Settings) -> Network:
     """The network on its device and in its precision, no longer to be trained."""
     device = choose_device(settings)
+    in_int8 = choose_precision(settings, device) == "int8"
     for layer in network.modules():
         if isinstance(layer, Dense):
-            layer.int8 = choose_precision(settings, device) == "int8"
+            layer.int8 = in_int8
     return network.to(device, choose_dtype(settings, device)).eval().requires_grad_(False)
 
 
